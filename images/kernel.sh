@@ -1,0 +1,29 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# usage: kernel.sh SOURCE_DIRECTORY FRAGMENT...
+# Build a guest kernel (bzImage) and a disk with its modules (modules.img).
+set -euo pipefail
+tree=$1/tree
+shift
+export KBUILD_BUILD_USER=rnicemu KBUILD_BUILD_HOST=rnicemu
+PATH=$PATH:/usr/sbin:/sbin
+
+kmake() {
+    make -C "$tree" O="$PWD/obj" -j"$(nproc)" "$@"
+}
+
+kmake tinyconfig
+grep -h '^CONFIG_' "$@" >wanted
+cat wanted >>obj/.config
+kmake olddefconfig 2>/dev/null
+# Kconfig silently drops an option whose dependencies are not met.
+grep -v '=n$' wanted | grep -vxFf obj/.config |
+    sed 's/^/notice: this kernel did not take /' || true
+
+kmake bzImage modules
+rm -rf modules
+kmake modules_install INSTALL_MOD_PATH="$PWD/modules" INSTALL_MOD_STRIP=1
+rm -f modules/lib/modules/*/{build,source}
+mksquashfs modules/lib/modules modules.img -noappend -all-root -noI -noD -noF -quiet
+cp obj/arch/x86/boot/bzImage .
+cp obj/include/config/kernel.release version

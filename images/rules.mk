@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The slow parts. Each lives in the cache under the hash of its inputs.
+
+RNICEMU_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rnicemu
+CACHE := $(abspath $(RNICEMU_CACHE))
+ifneq ($(words $(CACHE)),1)
+$(error Linux cannot be built in a path with spaces; set RNICEMU_CACHE to another)
+endif
+
+# $(call cache_dir,NAME,FILES,DIRECTORY IT IS MADE FROM). Comments do not count.
+cache_dir = $(CACHE)/$1-$(shell { grep -hv '^ *$(HASH)' $2; echo $(notdir $3); \
+	cat /etc/debian_version 2>/dev/null | cut -d. -f1; } | sha256sum | cut -c1-12)
+# $(call step,TITLE,RECIPE,ARGUMENTS)
+step = @images/step.sh '$1' $(@D) "$$PWD/images/$2" $3
+
+KERNEL_CONFIG := guest-driver/kernel/default.config
+DEBUG_CONFIG := guest-driver/kernel/debug.config
+
+QEMU_SOURCE := $(call cache_dir,qemu-source,images/qemu-source.sh images/debian.sh)
+QEMU_BASE := $(call cache_dir,qemu,images/qemu.sh images/qemu-devices.mak,$(QEMU_SOURCE))
+LINUX_SOURCE := $(call cache_dir,linux-source,images/linux-source.sh images/debian.sh)
+KERNEL := $(call cache_dir,kernel,images/kernel.sh $(KERNEL_CONFIG),$(LINUX_SOURCE))
+DEBUG_KERNEL := $(call cache_dir,debug-kernel,$(DEBUG_CONFIG),$(KERNEL))
+ROOTFS := $(call cache_dir,rootfs,images/rootfs.sh images/guest-packages.txt images/debian.sh)
+
+.PHONY: packages-build packages-test packages-lint
+packages-build:
+	@images/host-packages.sh build
+packages-test packages-lint: packages-%: packages-build
+	@flock images/host-packages.txt images/host-packages.sh $*
+
+$(QEMU_SOURCE)/.done: | packages-build
+	$(call step,QEMU source,qemu-source.sh)
+$(QEMU_BASE)/.done: | $(QEMU_SOURCE)/.done
+	$(call step,QEMU,qemu.sh,$(QEMU_SOURCE))
+$(LINUX_SOURCE)/.done: | packages-build
+	$(call step,Linux source,linux-source.sh)
+$(KERNEL)/.done: | $(LINUX_SOURCE)/.done
+	$(call step,guest kernel,kernel.sh,$(LINUX_SOURCE) "$$PWD/$(KERNEL_CONFIG)")
+$(DEBUG_KERNEL)/.done: | $(LINUX_SOURCE)/.done
+	$(call step,debug kernel,kernel.sh,$(LINUX_SOURCE) \
+		"$$PWD/$(KERNEL_CONFIG)" "$$PWD/$(DEBUG_CONFIG)")
+$(ROOTFS)/.done: | packages-build
+	$(call step,root file system,rootfs.sh)
+
+# The runner finds the images through links beside it.
+link_to = @mkdir -p build && ln -sfn $1 build/$@
+
+.PHONY: images firmware kernel debug-kernel rootfs
+images: firmware kernel rootfs
+firmware: $(QEMU_SOURCE)/.done
+	$(call link_to,$(QEMU_SOURCE)/firmware)
+kernel: $(KERNEL)/.done
+	$(call link_to,$(KERNEL))
+debug-kernel: $(DEBUG_KERNEL)/.done
+	$(call link_to,$(DEBUG_KERNEL))
+rootfs: $(ROOTFS)/.done
+	$(call link_to,$(ROOTFS))

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a rule does to the event that it fires on. */
+#ifndef RNICEMU_FAULT_ACTION_H
+#define RNICEMU_FAULT_ACTION_H
+
+#include "fault/event.h"
+
+typedef enum ActionKind {
+    ACTION_NONE,
+    ACTION_DROP,
+    ACTION_DELAY,
+    ACTION_HOLD,
+    ACTION_FAIL,
+    ACTION_SET,
+    ACTION_DUPLICATE,
+    ACTION_CORRUPT,
+    ACTION_EMIT,
+    ACTION_FATAL,
+    ACTION_OFFLINE,
+    ACTION_LINK_DOWN,
+    ACTION_KIND_COUNT,
+} ActionKind;
+
+typedef struct Action {
+    ActionKind kind;
+    int64_t time; /* delay; link-down, where TIME_NEVER means for good */
+
+    bool has_status; /* fail; without one, the card picks its general error */
+    uint64_t status;
+    uint64_t syndrome;
+
+    const char *field; /* set, spelled as in the vocabulary */
+    uint64_t value;
+
+    uint64_t noise; /* corrupt: drawn anew for each hit */
+
+    unsigned event;               /* emit */
+    const EventValue *parameters; /* emit, fatal: "with.NAME"; may be NULL */
+} Action;
+
+static inline bool action_is(const Action *action, ActionKind kind)
+{
+    return action && action->kind == kind;
+}
+
+/*
+ * "set" overwrites the field in the first record that has it. "corrupt" flips
+ * bits in the first record, whose fields may be NULL, and always changes it.
+ * Any other action, and NULL, does nothing.
+ */
+void action_alter(const Action *action, const Record *records, size_t count);
+
+/* "with.NAME", or else the event's value of that name. @event may be NULL. */
+bool action_parameter(const Action *action, const Event *event,
+                      const char *name, uint64_t *value);
+
+#endif

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* All that a card needs of a machine. QEMU, a test or a fuzzer supplies it. */
+#ifndef RNICEMU_HOST_H
+#define RNICEMU_HOST_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Times are nanoseconds of virtual time. */
+#define TIME_US INT64_C(1000)
+#define TIME_MS (1000 * TIME_US)
+#define TIME_S (1000 * TIME_MS)
+#define TIME_NEVER INT64_MAX
+
+typedef enum HostLog {
+    HOST_LOG_GUEST_ERROR,
+    HOST_LOG_UNIMPLEMENTED,
+    HOST_LOG_WARNING, /* a problem on the host, such as a full disk */
+} HostLog;
+
+typedef struct Host Host;
+
+/* None of these calls back into the card. */
+struct Host {
+    /* False if any byte is not guest memory, or bus mastering is off. */
+    bool (*dma_read)(Host *host, uint64_t address, void *data, size_t size);
+    bool (*dma_write)(Host *host, uint64_t address, const void *data,
+                      size_t size);
+
+    void (*send_msix)(Host *host, unsigned vector);
+    void (*report_pcie_error)(Host *host, bool fatal);
+
+    int64_t (*now)(Host *host);
+    /* Call card_run_timers() at this time, in place of any earlier request. */
+    void (*set_timer)(Host *host, int64_t deadline);
+
+    /* Always takes the frame. After false, wait for card_wire_ready(). */
+    bool (*send_frame)(Host *host, const uint8_t *frame, size_t size);
+
+    /* The Ethernet function beside a card that has no netdev of its own. */
+    void (*send_paired_frame)(Host *host, const uint8_t *frame, size_t size);
+    void (*set_paired_link)(Host *host, bool up);
+
+    void (*log)(Host *host, HostLog kind, const char *text);
+};
+
+#endif

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The cards, as a library that knows nothing of QEMU, and QEMU linked with it.
+
+CARD_SOURCES := $(sort $(shell find qemu-device -name '*.c' ! -path 'qemu-device/qemu/*'))
+CARD_LIBS = $(call library_libs,glib-2.0) -lisal
+SHELL_OBJECTS := $(patsubst %.c,build/obj/%.o,$(wildcard qemu-device/qemu/*.c))
+
+build/libcards.a: $(CARD_SOURCES:%.c=build/obj/%.o)
+build/sanitized/libcards.a: $(CARD_SOURCES:%.c=build/sanitized/%.o)
+build/libcards.a build/sanitized/libcards.a:
+	$(call show,AR) rm -f $@ && $(AR) rcs $@ $^
+
+# QEMU's include paths are relative to its build directory.
+QEMU_CFLAGS = $$(sed 's|^-isystem\([^/]\)|-isystem$(QEMU_BASE)/\1|' $(QEMU_BASE)/compile.args) \
+	-isystem$(QEMU_SOURCE)/tree -isystem$(QEMU_SOURCE)/tree/include \
+	-isystem$(QEMU_SOURCE)/tree/host/include/$$(uname -m) \
+	-isystem$(QEMU_SOURCE)/tree/host/include/generic -Iqemu-device
+
+$(SHELL_OBJECTS): build/obj/%.o: %.c $(QEMU_BASE)/.done
+	$(call show,CC) $(CC) $(QEMU_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+build/qemu-system-x86_64: $(SHELL_OBJECTS) build/libcards.a
+	$(call show,LINK) here=$$PWD && cd $(QEMU_BASE) && \
+		$(CC) -o "$$here/$@" $(^:%="$$here/%") @link.args -lisal
+
+.PHONY: qemu
+qemu: build/qemu-system-x86_64

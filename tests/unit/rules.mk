@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Each test-NAME.c is a Check program; support/ holds what they share.
+
+UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/test-*.c))
+UNIT_SUPPORT := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/unit/support/*.c))
+
+build/sanitized/libsupport.a: $(UNIT_SUPPORT)
+	$(call show,AR) rm -f $@ && $(AR) rcs $@ $^
+
+$(UNIT_TESTS): build/tests/%: build/sanitized/tests/unit/%.o \
+		build/sanitized/libsupport.a build/sanitized/libcards.a
+	$(call show,LINK) $(CC) $(SANITIZERS) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
+		$(CARD_LIBS) $(call library_libs,check json-glib-1.0)
