@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* "Did you mean ...?" */
+#ifndef RNICEMU_BASE_NEAREST_H
+#define RNICEMU_BASE_NEAREST_H
+
+/*
+ * The candidate that is the fewest edits away, letter case aside. The list
+ * ends with NULL; only an empty one gives NULL.
+ */
+const char *nearest_name(const char *typed, const char *const *candidates);
+
+#endif

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Fault rules as users write them, checked against a card's vocabulary. */
+#ifndef RNICEMU_FAULT_RULE_H
+#define RNICEMU_FAULT_RULE_H
+
+#include "fault/action.h"
+#include "fault/vocabulary.h"
+#include "host.h"
+
+#define RULE_MAX_COUNT 10000
+#define RULE_MAX_FILE_SIZE (4 << 20)
+#define RULE_MAX_LINE 4096
+#define RULE_MAX_NAME 64
+#define RULE_MIN_EVERY TIME_MS
+
+#define RULE_ERROR g_quark_from_static_string("rnicemu-rule")
+
+/* A probability of 100 per cent. */
+#define RULE_CERTAIN UINT64_C(100000000000)
+
+typedef struct Rule Rule;
+
+struct Rule {
+    char *name;
+    char *text;     /* in command-line form, without the name */
+    char *origin;   /* for messages: "FILE:LINE", or the text as it was typed */
+    unsigned index; /* in its set */
+    bool optional;
+
+    EventKind trigger;
+    GArray *matches; /* of EventValue; an event must have them all */
+    int64_t at, every;
+    bool from_command;
+
+    char *after_name;
+    char *after_origin;
+    const Rule *after; /* found by rule_set_link() */
+    uint64_t skip, interval, probability, times;
+
+    Action action;
+    GArray *parameters; /* what action.parameters points into */
+};
+
+typedef struct RuleSet RuleSet;
+
+/* The vocabulary must outlive the set. */
+RuleSet *rule_set_new(const Vocabulary *vocabulary);
+void rule_set_free(RuleSet *set);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RuleSet, rule_set_free)
+
+/*
+ * These add all of their rules or none. An error's message is complete: it
+ * gives the file and line, or the text, and the nearest valid name.
+ */
+bool rule_set_add_file(RuleSet *set, const char *path, GError **error);
+bool rule_set_add_text(RuleSet *set, const char *text, GError **error);
+
+/*
+ * Call this after the last addition: it finds the rule that each "after"
+ * names, which may have come later. If it fails, the rules added since the
+ * last call are gone.
+ */
+bool rule_set_link(RuleSet *set, GError **error);
+
+unsigned rule_set_count(const RuleSet *set);
+const Rule *rule_set_at(const RuleSet *set, unsigned index);
+
+/* In any letter case. The error gives the nearest name. */
+const Rule *rule_set_find(const RuleSet *set, const char *name, GError **error);
+
+/* The rules stay, but cannot be found, and their names can be used again. */
+void rule_set_forget_names(RuleSet *set);
+
+/* The text of one clean file with the same meaning and names; g_free() it. */
+char *rule_set_to_file(const RuleSet *set);
+
+#endif
