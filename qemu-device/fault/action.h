@@ -54,4 +54,13 @@ void action_alter(const Action *action, const Record *records, size_t count);
 bool action_parameter(const Action *action, const Event *event,
                       const char *name, uint64_t *value);
 
+/* Indexed by ActionKind, and ends with a NULL name. */
+extern const Name action_names[];
+
+/* Emit, fatal, offline and link-down. */
+static inline bool action_is_on_card(ActionKind kind)
+{
+    return kind >= ACTION_EMIT;
+}
+
 #endif

@@ -52,9 +52,27 @@ typedef struct Event {
 } Event;
 
 #define EVENT_VALUES(...) ((const EventValue[]){ __VA_ARGS__, { 0 } })
-#define VALUE(name, value) { (name), (value), NULL }
-#define VALUE_TEXT(name, value, string) { (name), (value), (string) }
-#define VALUE_NAMED(name, value, names) \
-    { (name), (value), name_of(names, value) }
+#define VALUE(name, value)    \
+    {                         \
+        (name), (value), NULL \
+    }
+#define VALUE_TEXT(name, value, string) \
+    {                                   \
+        (name), (value), (string)       \
+    }
+#define VALUE_NAMED(name, value, names)        \
+    {                                          \
+        (name), (value), name_of(names, value) \
+    }
+
+/* Indexed by EventKind. */
+extern const char *const event_kind_names[EVENT_KIND_COUNT];
+
+/* These take NULL for an empty list, and give NULL if there is no such name. */
+const EventValue *value_find(const EventValue *values, const char *key);
+const Field *record_find(const Record *record, const char *name);
+
+/* A value or a field. False if the event has none of that name. */
+bool event_get(const Event *event, const char *name, uint64_t *value);
 
 #endif

@@ -4,41 +4,46 @@
 #define RNICEMU_FAULT_RULE_H
 
 #include "fault/action.h"
+#include "fault/draft.h"
 #include "fault/vocabulary.h"
 #include "host.h"
 
 #define RULE_MAX_COUNT 10000
-#define RULE_MAX_FILE_SIZE (4 << 20)
-#define RULE_MAX_LINE 4096
 #define RULE_MAX_NAME 64
 #define RULE_MIN_EVERY TIME_MS
 
-#define RULE_ERROR g_quark_from_static_string("rnicemu-rule")
-
 /* A probability of 100 per cent. */
 #define RULE_CERTAIN UINT64_C(100000000000)
+
+/* Where the clock of a "time" rule starts. */
+typedef enum RuleStart {
+    START_ADDED,
+    START_COMMAND,
+    START_AFTER,
+} RuleStart;
 
 typedef struct Rule Rule;
 
 struct Rule {
     char *name;
-    char *text;     /* in command-line form, without the name */
-    char *origin;   /* for messages: "FILE:LINE", or the text as it was typed */
-    unsigned index; /* in its set */
+    char *text;      /* in command-line form, without the name */
+    Draft *draft;    /* its settings, spelled as in the vocabulary */
+    unsigned index;  /* in its set */
+    unsigned number; /* N of a made-up name "ruleN", else 0 */
     bool optional;
 
     EventKind trigger;
     GArray *matches; /* of EventValue; an event must have them all */
     int64_t at, every;
-    bool from_command;
+    RuleStart from;
 
-    char *after_name;
-    char *after_origin;
+    const Setting *after_setting;
     const Rule *after; /* found by rule_set_link() */
     uint64_t skip, interval, probability, times;
 
     Action action;
-    GArray *parameters; /* what action.parameters points into */
+    char *action_detail; /* such as "time=20s"; may be empty */
+    GArray *parameters;  /* what action.parameters points into */
 };
 
 typedef struct RuleSet RuleSet;

@@ -10,6 +10,7 @@ typedef struct Vocabulary Vocabulary;
 /* Strings, Names and Fields are borrowed, and must outlive the vocabulary. */
 Vocabulary *vocabulary_new(const char *card);
 void vocabulary_free(Vocabulary *vocabulary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vocabulary, vocabulary_free)
 
 /*
  * A value that events of a trigger carry. A rule matches it as "match.KEY",

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "fault/action.h"
+
+const Name action_names[] = {
+    { "none", ACTION_NONE },
+    { "drop", ACTION_DROP },
+    { "delay", ACTION_DELAY },
+    { "hold", ACTION_HOLD },
+    { "fail", ACTION_FAIL },
+    { "set", ACTION_SET },
+    { "duplicate", ACTION_DUPLICATE },
+    { "corrupt", ACTION_CORRUPT },
+    { "emit", ACTION_EMIT },
+    { "fatal", ACTION_FATAL },
+    { "offline", ACTION_OFFLINE },
+    { "link-down", ACTION_LINK_DOWN },
+    { 0 },
+};
+
+/* One bit or three: an odd number of flips cannot cancel out. */
+static void corrupt(const Record *record, uint64_t noise)
+{
+    unsigned flips = noise & 1 ? 3 : 1;
+
+    for (noise >>= 1; flips && record->size; flips--, noise >>= 21) {
+        size_t bit = (noise & low_bits(21)) % (8 * record->size);
+
+        record->data[bit / 8] ^= 1 << bit % 8;
+    }
+}
+
+static void overwrite(const Action *action, const Record *records, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Field *field = record_find(&records[i], action->field);
+
+        if (field) {
+            field_set(records[i].data, *field, action->value);
+            return;
+        }
+    }
+}
+
+void action_alter(const Action *action, const Record *records, size_t count)
+{
+    if (action_is(action, ACTION_SET)) {
+        overwrite(action, records, count);
+    } else if (action_is(action, ACTION_CORRUPT) && count) {
+        corrupt(&records[0], action->noise);
+    }
+}
+
+bool action_parameter(const Action *action, const Event *event,
+                      const char *name, uint64_t *value)
+{
+    const EventValue *given = value_find(action->parameters, name);
+
+    if (given) {
+        *value = given->number;
+        return true;
+    }
+    return event && event_get(event, name, value);
+}

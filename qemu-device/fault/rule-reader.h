@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Gives a draft its meaning. Shared by the rule-*.c files and rule.c only. */
+#ifndef RNICEMU_FAULT_RULE_READER_H
+#define RNICEMU_FAULT_RULE_READER_H
+
+#include "fault/rule.h"
+#include "fault/terms.h"
+
+typedef struct RuleReader {
+    const Vocabulary *vocabulary;
+    Rule *rule;
+    Draft *draft;
+    bool writing; /* a "register" rule with dir = write */
+} RuleReader;
+
+/* Owns the draft from then on. The name is NULL if the draft gives none. */
+Rule *rule_read(const Vocabulary *vocabulary, Draft *draft, GError **error);
+void rule_free(Rule *rule);
+
+/* All the terms of one name that apply to the rule, taken together. */
+typedef struct Meaning {
+    const char *name;
+    GArray *names;
+    unsigned width;
+} Meaning;
+
+void meaning_clear(Meaning *meaning);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Meaning, meaning_clear)
+
+bool rule_find_meaning(const RuleReader *reader, const char *typed,
+                       FieldUse use, Place place, Meaning *meaning,
+                       GError **error);
+
+bool rule_read_matches(RuleReader *reader, GError **error);
+bool rule_read_action(RuleReader *reader, GError **error);
+
+#endif

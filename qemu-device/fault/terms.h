@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The inside of a vocabulary, for the code that checks rules or lists names. */
+#ifndef RNICEMU_FAULT_TERMS_H
+#define RNICEMU_FAULT_TERMS_H
+
+#include "fault/action.h"
+#include "fault/vocabulary.h"
+
+/* A value or a field of a trigger's events. */
+typedef struct Term {
+    const char *name;
+    const char *scope; /* the one command or register that has it, or NULL */
+    GArray *names;     /* of Name, ending with a NULL name */
+    unsigned width;
+    unsigned uses; /* of FieldUse */
+    bool is_field;
+    bool plain; /* matched without "match." too */
+} Term;
+
+typedef struct TriggerTerms {
+    GPtrArray *terms;
+    const Name *statuses;
+    unsigned status_width, syndrome_width;
+} TriggerTerms;
+
+typedef struct Emit {
+    const char *name;
+    unsigned event;
+    const Field *parameters;
+} Emit;
+
+struct Vocabulary {
+    const char *card;
+    TriggerTerms triggers[TRIGGER_COUNT];
+    GArray *emits;            /* of Emit */
+    GArray *fatal_parameters; /* of Field, ending with a NULL name */
+};
+
+static inline const Name *term_names(const Term *term)
+{
+    return (const Name *)term->names->data;
+}
+
+/* The key whose names are a trigger's scopes. */
+static inline const char *scope_key(EventKind trigger)
+{
+    return trigger == EVENT_REGISTER ? "register" : "opcode";
+}
+
+/* A value, not a field, spelled exactly. NULL if there is none. */
+Term *vocabulary_value(const Vocabulary *vocabulary, EventKind trigger,
+                       const char *key);
+
+/* @writing matters only to the "register" trigger. */
+bool vocabulary_allows(const Vocabulary *vocabulary, EventKind trigger,
+                       bool writing, ActionKind action);
+
+/* The same, as "none, drop, ...". Free it with g_free(). */
+char *vocabulary_actions_text(const Vocabulary *vocabulary, EventKind trigger,
+                              bool writing);
+
+#endif
