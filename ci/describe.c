@@ -1,10 +1,374 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ci/describe.h"
 
+#include <inttypes.h>
 #include <stdio.h>
+
+#include "ci/wrap.h"
+#include "fault/draft.h"
+#include "fault/terms.h"
+#include "fault/text.h"
+#include "models/catalog.h"
+
+#define STATUS_CANNOT_RUN 125
+#define LABEL_WIDTH 22
+
+static const char *const trigger_help[TRIGGER_COUNT] = {
+    [EVENT_COMMAND] = "a firmware command is accepted",
+    [EVENT_WQE] = "a work request is fetched",
+    [EVENT_CQE] = "a completion is about to be written",
+    [EVENT_EQE] = "an event entry is about to be written",
+    [EVENT_IRQ] = "an interrupt is about to be sent",
+    [EVENT_REGISTER] = "a register or doorbell is read or written",
+    [EVENT_PACKET] = "a packet leaves or arrives",
+    [EVENT_DMA] = "the card reads or writes guest memory",
+    [EVENT_TIME] = "a time has passed",
+};
+
+/* A label, and beside it a text that wraps. */
+G_GNUC_PRINTF(3, 4)
+static void print_item(int indent, const char *label, const char *format, ...)
+{
+    int width = (int)CLAMP(wrap_terminal_width(80), 60, 120) - LABEL_WIDTH;
+    g_autofree char *text = NULL;
+    g_auto(GStrv) lines = NULL;
+    va_list arguments;
+    int column;
+
+    va_start(arguments, format);
+    text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    lines = wrap_lines(text, width);
+    column = printf("%*s%s", indent, "", label);
+    if (column >= LABEL_WIDTH - 1) {
+        putchar('\n');
+        column = 0;
+    }
+    for (char **line = lines; *line; line++, column = 0) {
+        printf("%*s%s\n", LABEL_WIDTH - column, "", *line);
+    }
+}
+
+static void list_add(GString *list, const char *item)
+{
+    g_string_append_printf(list, "%s%s", list->len ? ", " : "", item);
+}
+
+/* The names, or else the kind of number. */
+static char *values_text(const Name *names, unsigned width)
+{
+    GString *text = g_string_new(NULL);
+
+    for (; names && names->name; names++) {
+        list_add(text, names->name);
+    }
+    if (!text->len) {
+        g_string_printf(text, width < 64 ? "a number of %u bit%s" : "a number",
+                        width, width == 1 ? "" : "s");
+    }
+    return g_string_free(text, false);
+}
+
+static void print_values(int indent, const char *prefix, const char *name,
+                         const Name *names, unsigned width)
+{
+    g_autofree char *label = g_strconcat(prefix, name, NULL);
+    g_autofree char *text = values_text(names, width);
+
+    print_item(indent, label, "%s", text);
+}
+
+static void print_property(const CardProperty *property)
+{
+    const char *initial = name_of(property->names, property->initial);
+    g_autofree char *names = values_text(property->names, 64);
+
+    if (initial) {
+        print_item(2, property->name, "%s (%s; default %s)", property->help,
+                   names, initial);
+    } else {
+        print_item(2, property->name,
+                   "%s (%" PRIu64 " to %" PRIu64 "; default %" PRIu64 ")",
+                   property->help, property->minimum, property->maximum,
+                   property->initial);
+    }
+}
+
+static void print_properties(const CardType *type)
+{
+    const CardProperty *property;
+
+    printf("\nProperties, as in --device %s,NAME=VALUE\n", type->name);
+    for (unsigned i = 0; (property = card_type_property(type, i)); i++) {
+        print_property(property);
+    }
+}
+
+static void print_parameters(const Field *parameters)
+{
+    for (; parameters && parameters->name; parameters++) {
+        print_values(4, "with.", parameters->name, parameters->values,
+                     parameters->width);
+    }
+}
+
+static void print_actions(const Vocabulary *vocabulary)
+{
+    puts("\nKeys of every fault rule");
+    print_item(2, "required", "on, action");
+    print_item(2, "selectors", "after, skip, interval, probability, times");
+    print_item(2, "others", "name, optional");
+    puts("\nKeys of actions");
+    print_item(2, "delay", "time");
+    print_item(2, "fail", "status and syndrome, where the trigger lists them");
+    print_item(2, "set", "field, value");
+    print_item(2, "link-down", "time; without it, for good");
+    if (vocabulary->fatal_parameters->len) {
+        puts("  fatal");
+        print_parameters((const Field *)vocabulary->fatal_parameters->data);
+    }
+    for (unsigned i = 0; i < vocabulary->emits->len; i++) {
+        const Emit *emit = &g_array_index(vocabulary->emits, Emit, i);
+
+        print_item(2, "emit", "event = %s", emit->name);
+        print_parameters(emit->parameters);
+    }
+}
+
+static bool in_scope(const Term *term, const char *scope)
+{
+    return term->is_field && !g_strcmp0(term->scope, scope);
+}
+
+static void print_field_list(const GPtrArray *terms, const char *scope,
+                             FieldUse use)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GString) list = g_string_new(NULL);
+
+    for (unsigned i = 0; i < terms->len; i++) {
+        const Term *term = terms->pdata[i];
+
+        if (in_scope(term, scope) && term->uses & use &&
+            g_hash_table_add(seen, (char *)term->name)) {
+            list_add(list, term->name);
+        }
+    }
+    if (list->len) {
+        print_item(scope ? 4 : 2,
+                   use == FIELD_SET ? "field (to set)" : "match.*", "%s",
+                   list->str);
+    }
+}
+
+static void print_fields(const GPtrArray *terms, const char *scope)
+{
+    print_field_list(terms, scope, FIELD_MATCH);
+    print_field_list(terms, scope, FIELD_SET);
+}
+
+/* Many commands share a field; its names are printed once. */
+static void print_field_values(const GPtrArray *terms)
+{
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (unsigned i = 0; i < terms->len; i++) {
+        const Term *term = terms->pdata[i];
+        g_autofree char *names = values_text(term_names(term), term->width);
+
+        if (!term->is_field || !term->names->len ||
+            !g_hash_table_add(seen, g_strjoin(" ", term->name, names, NULL))) {
+            continue;
+        }
+        if (g_hash_table_size(seen) == 1) {
+            puts("  Names for the values of fields");
+        }
+        print_item(4, term->name, "%s", names);
+    }
+}
+
+static bool has_fields(const GPtrArray *terms, const char *scope)
+{
+    for (unsigned i = 0; i < terms->len; i++) {
+        if (in_scope(terms->pdata[i], scope)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A trigger's commands or registers. */
+static const Name *scopes_of(const Vocabulary *vocabulary, EventKind trigger)
+{
+    static const Name none[] = { { 0 } };
+    const Term *term =
+        vocabulary_value(vocabulary, trigger, scope_key(trigger));
+
+    return term ? term_names(term) : none;
+}
+
+static void print_trigger_head(const Vocabulary *vocabulary, EventKind trigger)
+{
+    const TriggerTerms *terms = &vocabulary->triggers[trigger];
+    g_autofree char *actions =
+        vocabulary_actions_text(vocabulary, trigger, false);
+
+    printf("\non = %s: %s\n", event_kind_names[trigger], trigger_help[trigger]);
+    print_item(2, "action", "%s%s", actions,
+               trigger == EVENT_REGISTER ? "; with dir = write, duplicate" :
+                                           "");
+    if (terms->status_width) {
+        print_values(2, "", "status (to fail)", terms->statuses,
+                     terms->status_width);
+    }
+    if (terms->syndrome_width) {
+        print_values(2, "", "syndrome (to fail)", NULL, terms->syndrome_width);
+    }
+    if (trigger == EVENT_TIME) {
+        print_item(2, "at, every", "a time such as 20s or 1.5ms");
+        print_item(2, "from", "added, command, after");
+    }
+}
+
+static void print_trigger(const Vocabulary *vocabulary, EventKind trigger)
+{
+    const GPtrArray *terms = vocabulary->triggers[trigger].terms;
+
+    print_trigger_head(vocabulary, trigger);
+    for (unsigned i = 0; i < terms->len; i++) {
+        const Term *term = terms->pdata[i];
+
+        if (!term->is_field) {
+            print_values(2, term->plain ? "" : "match.", term->name,
+                         term_names(term), term->width);
+        }
+    }
+    print_fields(terms, NULL);
+    for (const Name *scope = scopes_of(vocabulary, trigger); scope->name;
+         scope++) {
+        if (has_fields(terms, scope->name)) {
+            printf("  With %s = %s\n", scope_key(trigger), scope->name);
+            print_fields(terms, scope->name);
+        }
+    }
+    print_field_values(terms);
+}
+
+/* One command or register, with the width of each field. */
+static void print_scope(const Vocabulary *vocabulary, EventKind trigger,
+                        const Name *scope)
+{
+    const GPtrArray *terms = vocabulary->triggers[trigger].terms;
+
+    print_trigger_head(vocabulary, trigger);
+    print_item(2, scope_key(trigger), "%s (0x%" PRIx64 ")", scope->name,
+               scope->value);
+    for (FieldUse use = FIELD_MATCH; use <= FIELD_SET; use++) {
+        for (unsigned i = 0; i < terms->len; i++) {
+            const Term *term = terms->pdata[i];
+
+            if (term->uses & use &&
+                (in_scope(term, NULL) || in_scope(term, scope->name))) {
+                print_values(2, use == FIELD_SET ? "field = " : "match.",
+                             term->name, term_names(term), term->width);
+            }
+        }
+    }
+}
+
+static bool print_topic(const Vocabulary *vocabulary, const char *topic,
+                        GError **error)
+{
+    g_autoptr(GPtrArray) topics = g_ptr_array_new();
+    bool found = false;
+
+    for (EventKind trigger = 0; trigger < TRIGGER_COUNT; trigger++) {
+        g_ptr_array_add(topics, (char *)event_kind_names[trigger]);
+        if (text_same_word(topic, event_kind_names[trigger])) {
+            print_trigger(vocabulary, trigger);
+            found = true;
+        }
+        for (const Name *scope = scopes_of(vocabulary, trigger); scope->name;
+             scope++) {
+            g_ptr_array_add(topics, (char *)scope->name);
+            if (text_same_word(topic, scope->name)) {
+                print_scope(vocabulary, trigger, scope);
+                found = true;
+            }
+        }
+    }
+    return found || refuse_unknown((Place){ 0 }, "trigger, opcode or register",
+                                   topic, topics, error);
+}
+
+static bool describe_card(const CardType *type, const char *topic,
+                          GError **error)
+{
+    g_autoptr(Vocabulary) vocabulary = card_type_vocabulary(type);
+
+    if (topic) {
+        return print_topic(vocabulary, topic, error);
+    }
+    printf("%s: %s, driven by %s\n", type->name, type->product, type->drivers);
+    print_properties(type);
+    print_actions(vocabulary);
+    for (EventKind trigger = 0; trigger < TRIGGER_COUNT; trigger++) {
+        print_trigger(vocabulary, trigger);
+    }
+    printf("\nA number can stand for any name. For the fields of one opcode or "
+           "register:\n  rnicemu describe %s NAME\n",
+           type->name);
+    return true;
+}
+
+static bool describe(const char *device, const char *topic, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    if (g_str_equal(device, "rxe") || g_str_equal(device, "siw")) {
+        printf("%s: Linux's software device on virtio-net. It has no "
+               "properties and takes no\nfault rules.\n",
+               device);
+        return true;
+    }
+    for (const CardType *const *type = card_types; *type; type++) {
+        if (g_str_equal(device, (*type)->name)) {
+            return describe_card(*type, topic, error);
+        }
+        g_ptr_array_add(names, (char *)(*type)->name);
+    }
+    g_ptr_array_add(names, "rxe");
+    g_ptr_array_add(names, "siw");
+    return refuse_unknown((Place){ 0 }, "device", device, names, error);
+}
+
+static bool run(int argc, char **argv, GError **error)
+{
+    g_autoptr(GOptionContext) options = g_option_context_new("DEVICE [NAME]");
+
+    g_set_prgname("rnicemu describe");
+    g_option_context_set_summary(
+        options, "List a card's properties and every name that a fault rule "
+                 "can use.\nNAME picks one trigger, opcode or register.");
+    if (!g_option_context_parse(options, &argc, &argv, error)) {
+        return false;
+    }
+    if (argc < 2 || argc > 3) {
+        return refuse_at((Place){ 0 }, error,
+                         "usage: rnicemu describe DEVICE [NAME]; 'rnicemu "
+                         "devices' lists the devices");
+    }
+    return describe(argv[1], argc == 3 ? argv[2] : NULL, error);
+}
 
 int describe_main(int argc, char **argv)
 {
-    fputs("rnicemu describe: not available in this build\n", stderr);
-    return 125;
+    g_autoptr(GError) error = NULL;
+
+    if (!run(argc, argv, &error)) {
+        fprintf(stderr, "rnicemu: %s\n", error->message);
+        return STATUS_CANNOT_RUN;
+    }
+    return 0;
 }

@@ -1,10 +1,257 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ci/timeline/timeline.h"
 
-#include <stdio.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/duration.h"
+#include "ci/timeline/draw.h"
+#include "ci/timeline/filter.h"
+#include "ci/wrap.h"
+#include "fault/draft.h"
+
+#define STATUS_CANNOT_RUN 125
+#define DEFAULT_LIMIT 200
+#define MAX_LIMIT 100000
+#define DEFAULT_WIDTH 100
+
+typedef struct Options {
+    const char *trace;
+    char *svg, *from, *to;
+    GStrv qps, hidden;
+    int limit, width;
+    gboolean fields;
+} Options;
+
+static void options_clear(Options *options)
+{
+    g_free(options->svg);
+    g_free(options->from);
+    g_free(options->to);
+    g_strfreev(options->qps);
+    g_strfreev(options->hidden);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+static bool check_range(const char *option, int value, int least, int most,
+                        GError **error)
+{
+    return (value >= least && value <= most) ||
+           refuse_at((Place){ option }, error, "%d is not from %d to %d", value,
+                     least, most);
+}
+
+static bool parse_options(Options *options, int argc, char **argv,
+                          GError **error)
+{
+    const GOptionEntry entries[] = {
+        { "qp", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->qps,
+          "Only these QPs, and what concerns the whole card", "N,..." },
+        { "from", 0, 0, G_OPTION_ARG_STRING, &options->from,
+          "Only from this time on, such as 3.25 or 3250ms", "TIME" },
+        { "to", 0, 0, G_OPTION_ARG_STRING, &options->to, "Only up to this time",
+          "TIME" },
+        { "hide", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->hidden,
+          "Leave out kinds of event, such as register,irq", "KIND,..." },
+        { "fields", 0, 0, G_OPTION_ARG_NONE, &options->fields,
+          "Show every field of every event" },
+        { "limit", 0, 0, G_OPTION_ARG_INT, &options->limit,
+          "Draw at most N events (" G_STRINGIFY(DEFAULT_LIMIT) ")", "N" },
+        { "width", 0, 0, G_OPTION_ARG_INT, &options->width,
+          "Columns of text (the terminal's)", "N" },
+        { "svg", 0, 0, G_OPTION_ARG_FILENAME, &options->svg,
+          "Write a picture in place of text; - is standard output", "FILE" },
+        { 0 },
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("TRACE");
+
+    options->limit = DEFAULT_LIMIT;
+    options->width =
+        (int)CLAMP(wrap_terminal_width(DEFAULT_WIDTH), TEXT_MIN_WIDTH, 140);
+    g_set_prgname("rnicemu timeline");
+    g_option_context_set_summary(
+        context, "Draw a trace from 'rnicemu run --trace'; - is standard "
+                 "input.\nF marks a fault, E an error, and X an event that a "
+                 "rule has stopped.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!g_option_context_parse(context, &argc, &argv, error)) {
+        return false;
+    }
+    if (argc != 2 && (argc != 3 || !g_str_equal(argv[1], "--"))) {
+        return refuse_at((Place){ 0 }, error,
+                         "usage: rnicemu timeline [OPTION...] TRACE");
+    }
+    options->trace = argv[argc - 1];
+    return check_range("--limit", options->limit, 1, MAX_LIMIT, error) &&
+           check_range("--width", options->width, TEXT_MIN_WIDTH,
+                       TEXT_MAX_WIDTH, error);
+}
+
+static bool parse_time(const char *option, const char *text, int64_t *time,
+                       GError **error)
+{
+    if (text && !duration_parse(text, TIME_S, time, error)) {
+        g_prefix_error(error, "%s: ", option);
+        return false;
+    }
+    return true;
+}
+
+static bool set_up_filter(Filter *filter, const Options *options,
+                          GError **error)
+{
+    filter_init(filter);
+    for (char **list = options->qps; list && *list; list++) {
+        if (!filter_add_qps(filter, *list, error)) {
+            return false;
+        }
+    }
+    for (char **list = options->hidden; list && *list; list++) {
+        if (!filter_hide(filter, *list, error)) {
+            return false;
+        }
+    }
+    if (!parse_time("--from", options->from, &filter->from, error) ||
+        !parse_time("--to", options->to, &filter->to, error)) {
+        return false;
+    }
+    /* Times are shown in whole microseconds, and get pasted from there. */
+    if (options->to) {
+        filter->to += TIME_US - 1 - filter->to % TIME_US;
+    }
+    return filter->from <= filter->to ||
+           refuse_at((Place){ 0 }, error, "--from is later than --to");
+}
+
+static char *summary_text(const Overview *overview, uint64_t in_trace,
+                          unsigned limit)
+{
+    g_autofree char *all = count_text(in_trace, "event");
+    g_autofree char *hits = count_text(overview->totals[TRACK_FAULTS], "fault");
+    g_autofree char *errors =
+        count_text(overview->totals[TRACK_ERRORS], "error");
+    g_autofree char *first = time_text(overview->first);
+    g_autofree char *last = time_text(overview->last);
+    GString *text = g_string_new(NULL);
+
+    if (overview->events < in_trace) {
+        g_string_printf(text, "%" PRIu64 " of ", overview->events);
+    }
+    g_string_append(text, all);
+    if (overview->events) {
+        g_string_append_printf(text, " from %s to %s s, with %s and %s", first,
+                               last, hits, errors);
+    }
+    g_string_append_c(text, '.');
+    if (overview->events > limit) {
+        g_string_append_printf(
+            text, " Showing %u; see more with --from, --to, --qp or --limit.",
+            limit);
+    }
+    return g_string_free(text, false);
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+
+    return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool wants_colour(void)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+
+    return isatty(STDOUT_FILENO) && !(refusal && *refusal) &&
+           g_strcmp0(g_getenv("TERM"), "dumb");
+}
+
+static bool draw(const Drawing *drawing, const Options *options, GError **error)
+{
+    bool to_file = options->svg && !g_str_equal(options->svg, "-");
+    Place place = { to_file ? options->svg : "standard output" };
+    FILE *out;
+    bool failed;
+
+    if (to_file && same_file(options->svg, options->trace)) {
+        return refuse_at(place, error, "the picture would replace the trace");
+    }
+    out = to_file ? fopen(options->svg, "we") : stdout;
+    if (!out) {
+        return refuse_at(place, error, "%s", g_strerror(errno));
+    }
+    if (options->svg) {
+        draw_svg(drawing, out);
+    } else {
+        draw_text(drawing, out, options->width, wants_colour());
+    }
+    failed = ferror(out);
+    failed |= (to_file ? fclose(out) : fflush(out)) != 0;
+    /* A pager or head may have seen enough. */
+    return !failed || errno == EPIPE ||
+           refuse_at(place, error, "%s", g_strerror(errno));
+}
+
+static void report_damage(const TraceReader *reader)
+{
+    g_autofree char *lines = count_text(reader->damaged, "damaged line");
+
+    if (reader->damaged) {
+        fprintf(stderr,
+                "rnicemu: %s: skipped %s, starting at line %" PRIu64 "\n",
+                reader->path, lines, reader->first_damaged_line);
+    }
+    if (reader->cut_short) {
+        fprintf(stderr,
+                "rnicemu: %s: the last line is cut short and left out\n",
+                reader->path);
+    }
+}
+
+static bool draw_trace(TraceReader *reader, Filter *filter,
+                       const Options *options, GError **error)
+{
+    g_autoptr(Digest) digest = digest_new(options->limit);
+    g_autofree Overview *overview = g_new0(Overview, 1);
+    g_autofree char *title = NULL, *summary = NULL;
+    g_autoptr(GArray) rows = NULL;
+    uint64_t in_trace = 0;
+
+    for (Entry entry; reader_next(reader, &entry, error); in_trace++) {
+        if (filter_passes(filter, &entry)) {
+            overview_add(overview, &entry);
+            digest_add(digest, &entry);
+        }
+    }
+    if (*error) {
+        return false;
+    }
+    report_damage(reader);
+    rows = rows_from_picks(digest_finish(digest), options->fields);
+    title = g_strdup_printf("%s, seed %s", reader->card ? reader->card : "?",
+                            reader->seed ? reader->seed : "?");
+    summary = summary_text(overview, in_trace, options->limit);
+    return draw(&(Drawing){ title, summary, overview, rows,
+                            overview->events <= (unsigned)options->limit },
+                options, error);
+}
 
 int timeline_main(int argc, char **argv)
 {
-    fputs("rnicemu timeline: not available in this build\n", stderr);
-    return 125;
+    g_autoptr(GError) error = NULL;
+    g_auto(Options) options = { 0 };
+    g_auto(Filter) filter = { 0 };
+    g_auto(TraceReader) reader = { 0 };
+
+    if (!parse_options(&options, argc, argv, &error) ||
+        !set_up_filter(&filter, &options, &error) ||
+        !reader_open(&reader, options.trace, &error) ||
+        !draw_trace(&reader, &filter, &options, &error)) {
+        fprintf(stderr, "rnicemu: %s\n", error->message);
+        return STATUS_CANNOT_RUN;
+    }
+    return 0;
 }
