@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "engine/core/bus.h"
+
+#include <inttypes.h>
+
+const Name access_direction_names[] = { { "read", DIR_READ },
+                                        { "write", DIR_WRITE },
+                                        { 0 } };
+
+static const Name irq_kind_names[] = { { "msix", 0 }, { "intx", 1 }, { 0 } };
+
+G_GNUC_PRINTF(3, 0)
+static void complain(Bus *bus, HostLog kind, const char *format, va_list list)
+{
+    char text[200];
+
+    if (bus->halted) {
+        return;
+    }
+    g_vsnprintf(text, sizeof(text), format, list);
+    bus->host->log(bus->host, kind, text);
+    if (bus_watches(bus, EVENT_GUEST_ERROR)) {
+        faults_note(
+            bus->faults,
+            &(Event){ .kind = EVENT_GUEST_ERROR,
+                      .error = true,
+                      .values = EVENT_VALUES(VALUE_TEXT("message", 0, text)) });
+    }
+}
+
+void guest_error(Bus *bus, const char *format, ...)
+{
+    va_list list;
+
+    va_start(list, format);
+    complain(bus, HOST_LOG_GUEST_ERROR, format, list);
+    va_end(list);
+}
+
+void unimplemented(Bus *bus, const char *format, ...)
+{
+    va_list list;
+
+    va_start(list, format);
+    complain(bus, HOST_LOG_UNIMPLEMENTED, format, list);
+    va_end(list);
+}
+
+static const Action *check_dma(Bus *bus, unsigned direction, DmaPurpose purpose,
+                               uint64_t address, size_t size)
+{
+    return BUS_CHECK(bus, EVENT_DMA,
+                     VALUE_NAMED("dir", direction, access_direction_names),
+                     VALUE_NAMED("purpose", purpose, dma_purpose_names),
+                     VALUE("address", address), VALUE("length", size));
+}
+
+static bool refused(Bus *bus, unsigned direction, DmaPurpose purpose,
+                    uint64_t address, size_t size)
+{
+    guest_error(bus, "cannot %s %zu bytes of %s at 0x%" PRIx64,
+                name_of(access_direction_names, direction), size,
+                name_of(dma_purpose_names, purpose), address);
+    return false;
+}
+
+bool bus_read(Bus *bus, DmaPurpose purpose, uint64_t address, void *data,
+              size_t size)
+{
+    const Action *action = check_dma(bus, DIR_READ, purpose, address, size);
+
+    /* A read that is never answered ends in a completion time-out. */
+    if (bus->halted || action_is(action, ACTION_DROP) ||
+        action_is(action, ACTION_FAIL)) {
+        memset(data, 0xff, size);
+        return false;
+    }
+    if (!bus->host->dma_read(bus->host, address, data, size)) {
+        memset(data, 0xff, size);
+        return refused(bus, DIR_READ, purpose, address, size);
+    }
+    if (action) {
+        action_alter(action, &(Record){ .data = data, .size = size }, 1);
+    }
+    return true;
+}
+
+/* With @owner at @size, no byte is special. */
+static bool write_owner_last(Host *host, uint64_t address, const uint8_t *data,
+                             size_t size, size_t owner)
+{
+    size_t rest = owner + 1;
+
+    if (owner && !host->dma_write(host, address, data, owner)) {
+        return false;
+    }
+    if (rest < size &&
+        !host->dma_write(host, address + rest, data + rest, size - rest)) {
+        return false;
+    }
+    return owner == size ||
+           host->dma_write(host, address + owner, data + owner, 1);
+}
+
+bool bus_publish(Bus *bus, DmaPurpose purpose, uint64_t address,
+                 const void *data, size_t size, size_t owner)
+{
+    const Action *action = check_dma(bus, DIR_WRITE, purpose, address, size);
+    g_autofree uint8_t *corrupted = NULL;
+
+    if (bus->halted || action_is(action, ACTION_FAIL)) {
+        return false;
+    }
+    if (action_is(action, ACTION_DROP)) {
+        return true;
+    }
+    if (action) {
+        data = corrupted = g_memdup2(data, size);
+        action_alter(action, &(Record){ .data = corrupted, .size = size }, 1);
+    }
+    return write_owner_last(bus->host, address, data, size, owner) ||
+           refused(bus, DIR_WRITE, purpose, address, size);
+}
+
+bool bus_write(Bus *bus, DmaPurpose purpose, uint64_t address, const void *data,
+               size_t size)
+{
+    return bus_publish(bus, purpose, address, data, size, size);
+}
+
+static void send_interrupt(void *opaque, void *vector, size_t size)
+{
+    Bus *bus = opaque;
+
+    if (!bus->halted) {
+        bus->host->send_msix(bus->host, *(unsigned *)vector);
+    }
+}
+
+void bus_interrupt(Bus *bus, unsigned vector)
+{
+    const Action *action;
+
+    if (bus->halted) {
+        return;
+    }
+    action = BUS_CHECK(bus, EVENT_IRQ, VALUE_NAMED("kind", 0, irq_kind_names),
+                       VALUE("vector", vector));
+    if (faults_put_off(bus->faults, action, send_interrupt, bus, &vector,
+                       sizeof(vector))) {
+        return;
+    }
+    send_interrupt(bus, &vector, sizeof(vector));
+    if (action_is(action, ACTION_DUPLICATE)) {
+        send_interrupt(bus, &vector, sizeof(vector));
+    }
+}
+
+void bus_reset(Bus *bus)
+{
+    faults_cancel(bus->faults, bus);
+    bus->halted = false;
+}
+
+void bus_describe(Vocabulary *vocabulary)
+{
+    vocabulary_add_key(vocabulary, EVENT_DMA, "dir", access_direction_names);
+    vocabulary_add_key(vocabulary, EVENT_DMA, "purpose", dma_purpose_names);
+    vocabulary_add_value(vocabulary, EVENT_DMA, "address", NULL);
+    vocabulary_add_value(vocabulary, EVENT_DMA, "length", NULL);
+    vocabulary_add_key(vocabulary, EVENT_IRQ, "kind", irq_kind_names);
+    vocabulary_add_key(vocabulary, EVENT_IRQ, "vector", NULL);
+}

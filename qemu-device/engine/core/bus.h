@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A card's way to its machine: DMA and interrupts, past the fault rules. */
+#ifndef RNICEMU_ENGINE_CORE_BUS_H
+#define RNICEMU_ENGINE_CORE_BUS_H
+
+#include "fault/faults.h"
+
+#define DMA_PURPOSES(X, _) \
+    X(_, COMMAND, 0)       \
+    X(_, WQE, 1)           \
+    X(_, PAYLOAD, 2)       \
+    X(_, CQE, 3)           \
+    X(_, EQE, 4)           \
+    X(_, PAGE_LIST, 5)     \
+    X(_, DOORBELL_RECORD, 6)
+NAMED_ENUM(DmaPurpose, DMA_, dma_purpose_names, DMA_PURPOSES);
+
+enum {
+    DIR_READ,
+    DIR_WRITE
+};
+extern const Name access_direction_names[];
+
+typedef struct Bus {
+    Host *host;
+    Clock *clock;
+    Faults *faults;
+    const unsigned *watched;
+    /* The card is dead: it does nothing, and only a reset revives it. */
+    bool halted;
+} Bus;
+
+/* Whether it is worth building an event of this kind. */
+static inline bool bus_watches(const Bus *bus, EventKind kind)
+{
+    return *bus->watched >> kind & 1;
+}
+
+/* Try the rules on an event that has only values. */
+#define BUS_CHECK(bus, event_kind, ...)                                  \
+    (bus_watches(bus, event_kind) ?                                      \
+         faults_check((bus)->faults,                                     \
+                      &(Event){ .kind = (event_kind),                    \
+                                .values = EVENT_VALUES(__VA_ARGS__) }) : \
+         NULL)
+
+/* A failed access is logged. A failed read gives all ones. */
+bool bus_read(Bus *bus, DmaPurpose purpose, uint64_t address, void *data,
+              size_t size);
+bool bus_write(Bus *bus, DmaPurpose purpose, uint64_t address, const void *data,
+               size_t size);
+
+/* Write an entry that the guest polls, with the byte at @owner last. */
+bool bus_publish(Bus *bus, DmaPurpose purpose, uint64_t address,
+                 const void *data, size_t size, size_t owner);
+
+void bus_interrupt(Bus *bus, unsigned vector);
+
+/* Forget interrupts that a rule has put off, and end a halt. */
+void bus_reset(Bus *bus);
+
+/* Log and trace what the guest did wrong, or what the model lacks. */
+void guest_error(Bus *bus, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void unimplemented(Bus *bus, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void bus_describe(Vocabulary *vocabulary);
+
+#endif

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What a queue pair is under every transport: its state, the requests that it
+ * has fetched, their completion in order, and the flush after an error.
+ */
+#ifndef RNICEMU_ENGINE_CORE_QP_H
+#define RNICEMU_ENGINE_CORE_QP_H
+
+#include "engine/core/work.h"
+#include "engine/port/port.h"
+
+#define QP_STATES(X, _) \
+    X(_, RESET, 0)      \
+    X(_, INIT, 1)       \
+    X(_, RTR, 2)        \
+    X(_, RTS, 3)        \
+    X(_, SQD, 4)        \
+    X(_, SQE, 5)        \
+    X(_, ERROR, 6)
+NAMED_ENUM(QpState, QP_, qp_state_names, QP_STATES);
+
+typedef enum QpEvent {
+    QP_EVENT_ESTABLISHED, /* a packet has come in RTR */
+    QP_EVENT_DRAINED,
+    QP_EVENT_FATAL,
+    QP_EVENT_INVALID_REQUEST,
+    QP_EVENT_ACCESS_VIOLATION,
+    QP_EVENT_LAST_RECEIVE, /* in error, it holds no more of its SRQ */
+} QpEvent;
+
+enum {
+    ACCESS_LOCAL_READ = 1,
+    ACCESS_LOCAL_WRITE = 2,
+    ACCESS_REMOTE_READ = 4,
+    ACCESS_REMOTE_WRITE = 8,
+    ACCESS_REMOTE_ATOMIC = 16,
+    ACCESS_REMOTE =
+        ACCESS_REMOTE_READ | ACCESS_REMOTE_WRITE | ACCESS_REMOTE_ATOMIC,
+};
+
+typedef struct KeyUse {
+    uint32_t key, domain;
+    unsigned access; /* one right */
+    uint64_t address, length;
+} KeyUse;
+
+/* Contiguous bus memory. */
+typedef struct Extent {
+    uint64_t address, length;
+} Extent;
+
+typedef struct Qp Qp;
+
+/* The model's side. None of these may change the QP's state or destroy it. */
+typedef struct QpOps {
+    /* False if the queue is empty. An XRC receive comes with its srqn set. */
+    bool (*fetch_send)(Qp *qp, WorkRequest *draft);
+    bool (*fetch_receive)(Qp *qp, WorkRequest *draft);
+
+    /* For failed and signaled sends and all receives; see their status. */
+    void (*complete_send)(Qp *qp, const WorkRequest *request);
+    void (*complete_receive)(Qp *qp, const WorkRequest *request,
+                             const Arrival *arrival);
+
+    /* Check all of a use, and give at least its first byte. */
+    KeyError (*translate)(Qp *qp, const KeyUse *use, Extent *extent);
+    KeyError (*invalidate)(Qp *qp, uint32_t key);
+
+    /* Runs after all earlier requests have ended. Sets the status to fail. */
+    void (*run_local)(Qp *qp, WorkRequest *request);
+
+    void (*report)(Qp *qp, QpEvent event);
+
+    /* XRC only: the protection domain of an SRQ that this QP may use. */
+    bool (*find_srq)(Qp *qp, uint32_t srqn, uint32_t *domain);
+
+    const Name *opcode_names; /* of vendor_opcode */
+} QpOps;
+
+/* The transport's side. */
+typedef struct Transport {
+    /* Do a bounded amount of work. True if there is more. */
+    bool (*work)(Qp *qp);
+    /* The QP has left @old. Requests that it drops are freed afterwards. */
+    void (*state_changed)(Qp *qp, QpState old);
+} Transport;
+
+/* A fetched request that a rule is keeping back. */
+typedef struct Parked {
+    WorkRequest *request;
+    bool released;
+} Parked;
+
+struct Qp {
+    Port *port;
+    Bus *bus;
+    const QpOps *ops;
+    const Transport *transport;
+    uint32_t number;
+    uint32_t domain;
+    bool shares_receives; /* so they are not flushed */
+
+    QpState state;
+    bool draining;
+    bool doomed;
+    Sender sender;
+    GQueue sends;         /* fetched, and not yet completed */
+    WorkRequest *receive; /* being filled */
+    Parked parked_send, parked_receive;
+};
+
+void qp_init(Qp *qp, Port *port, const QpOps *ops, const Transport *transport,
+             uint32_t number);
+void qp_destroy(Qp *qp);
+
+/* Whether verbs allow this change. qp_set_state() does not ask. */
+bool qp_may_move(QpState from, QpState to);
+void qp_set_state(Qp *qp, QpState state);
+
+/* Enter the error state and report why, unless already there. */
+void qp_fail(Qp *qp, QpEvent event);
+/* qp_fail() with QP_EVENT_FATAL, for use inside QpOps. */
+void qp_fail_soon(Qp *qp);
+
+/* There may be new work: a doorbell has rung. */
+void qp_wake(Qp *qp);
+
+/* For transports. The first appends to qp->sends; NULL if there is none. */
+WorkRequest *qp_fetch_send(Qp *qp);
+bool qp_fetch_receive(Qp *qp, uint32_t srqn);
+
+/* Complete the oldest send. A failure moves the QP to @state_on_failure. */
+void qp_finish_send(Qp *qp, QpState state_on_failure);
+/* Complete qp->receive. @arrival is NULL for a failure. */
+void qp_finish_receive(Qp *qp, const Arrival *arrival);
+
+void qp_describe(Vocabulary *vocabulary, const Name *opcode_names);
+
+#endif

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Work requests and completions, in no vendor's format. */
+#ifndef RNICEMU_ENGINE_CORE_WORK_H
+#define RNICEMU_ENGINE_CORE_WORK_H
+
+#include "engine/wire/frame.h"
+
+#define WORK_MAX_SEGMENTS 64
+#define WORK_MAX_DATA 1024
+#define WORK_MAX_LENGTH (UINT64_C(1) << 31)
+#define ATOMIC_SIZE 8
+
+typedef enum WorkOpcode {
+    WORK_SEND,
+    WORK_WRITE,
+    WORK_READ,
+    WORK_COMPARE_SWAP,
+    WORK_FETCH_ADD,
+    WORK_LOCAL, /* the model's own: registration, invalidation, a no-op */
+    WORK_RECEIVE,
+} WorkOpcode;
+
+typedef enum WorkStatus {
+    STATUS_OK,
+    STATUS_FLUSHED,
+    STATUS_MALFORMED,
+    STATUS_LOCAL_LENGTH,
+    STATUS_LOCAL_PROTECTION,
+    STATUS_LOCAL_ACCESS, /* a write with immediate broke the rules */
+    STATUS_BIND,
+    STATUS_BAD_RESPONSE,
+    STATUS_REMOTE_INVALID,
+    STATUS_REMOTE_ACCESS,
+    STATUS_REMOTE_OPERATION,
+    STATUS_RETRY_EXCEEDED,
+    STATUS_RNR_RETRY_EXCEEDED,
+    STATUS_INJECTED, /* by a rule */
+    STATUS_COUNT,
+} WorkStatus;
+
+/* Why a key gave no access. Some cards and iWARP report the difference. */
+typedef enum KeyError {
+    KEY_OK,
+    KEY_INVALID,
+    KEY_WRONG_DOMAIN,
+    KEY_NO_RIGHT,
+    KEY_OUT_OF_BOUNDS,
+    KEY_WRAPS,
+    KEY_BUS_ERROR,
+    KEY_ERROR_COUNT,
+} KeyError;
+
+typedef struct Segment {
+    uint64_t address; /* of inline bytes: an offset in the request's data */
+    uint32_t length;
+    uint32_t key;
+    bool is_inline;
+} Segment;
+
+typedef struct WorkRequest {
+    GList link;
+    WorkOpcode opcode;
+    uint32_t index;         /* the model's, for the completion */
+    uint32_t vendor_opcode; /* likewise, and for rules */
+    uint32_t domain;        /* that its keys must belong to */
+    bool signaled, solicited, fenced;
+    bool has_immediate;
+    bool invalidates; /* a send: at the peer; a read: here, when it ends */
+    uint32_t immediate, invalidate_key;
+
+    uint64_t remote_address;
+    uint32_t remote_key;
+    uint64_t swap_add, compare;
+    uint32_t srqn;             /* XRC */
+    uint32_t remote_qpn, qkey; /* datagrams */
+    Path path;
+
+    /* Once set, it fails when its turn comes. */
+    WorkStatus status;
+    KeyError cause;
+    bool has_injected_status;
+    uint32_t injected_status, injected_syndrome;
+
+    /* The transport's: where it lies in the stream of packets. */
+    bool started;
+    int64_t begin, end;
+
+    uint64_t length; /* of all the segments */
+    unsigned segment_count;
+    unsigned data_size;
+    Segment *segments;
+    uint8_t *data; /* inline bytes, or the WQE of a local operation */
+} WorkRequest;
+
+/* A request that is being decoded, with room for the largest. */
+typedef struct WorkDraft {
+    WorkRequest request;
+    Segment segments[WORK_MAX_SEGMENTS];
+    uint8_t data[WORK_MAX_DATA];
+} WorkDraft;
+
+WorkRequest *work_draft_init(WorkDraft *draft);
+
+/* On a draft. Past its room, the request becomes STATUS_MALFORMED. */
+void work_add_segment(WorkRequest *request, uint32_t key, uint64_t address,
+                      uint32_t length);
+void work_add_inline(WorkRequest *request, const uint8_t *data, size_t size);
+
+/* One allocation, for g_free(). */
+WorkRequest *work_copy(const WorkRequest *request);
+
+/* The one after it in its QP's send queue. */
+static inline WorkRequest *work_next(const WorkRequest *request)
+{
+    return request->link.next ? request->link.next->data : NULL;
+}
+
+static inline bool work_is_atomic(const WorkRequest *request)
+{
+    return request->opcode == WORK_COMPARE_SWAP ||
+           request->opcode == WORK_FETCH_ADD;
+}
+
+static inline bool work_awaits_data(const WorkRequest *request)
+{
+    return request->opcode == WORK_READ || work_is_atomic(request);
+}
+
+/* What a receive was used for. */
+typedef struct Arrival {
+    uint32_t length;
+    bool by_write, solicited, has_immediate, invalidated;
+    uint32_t immediate, invalidated_key;
+    uint32_t source_qpn;
+    const Frame *frame; /* of a datagram, else NULL */
+} Arrival;
+
+#endif

@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The requester's other half: responses, time-outs, retries and completions. */
+#include "engine/ib/internal.h"
+
+#define TIMEOUT_UNIT 4096 /* ns */
+
+/* The 32 codes run 655.36, 0.01, 0.02, 0.03, 0.04, 0.06, 0.08 ... 491.52 ms. */
+static int64_t rnr_delay(unsigned code)
+{
+    int64_t unit = 10 * TIME_US;
+
+    if (code == 1) {
+        return unit;
+    }
+    code = code ? code : 32;
+    return (code % 2 ? 3 : 2) * unit << (code / 2 - 1);
+}
+
+static WorkRequest *oldest(const IbQp *qp)
+{
+    return qp->qp.sends.head ? qp->qp.sends.head->data : NULL;
+}
+
+void ib_completer_start_timer(IbQp *qp)
+{
+    unsigned timeout = qp->attributes.timeout;
+
+    if (ib_is_reliable(qp) && timeout && !alarm_pending(&qp->requester.timer)) {
+        qp->requester.port_progress = qp->qp.port->sent.packets;
+        alarm_set(&qp->requester.timer,
+                  (int64_t)TIMEOUT_UNIT
+                      << MIN(MAX(timeout, qp->endpoint->min_timeout), 31));
+    }
+}
+
+static void rewind_cursor(IbQp *qp)
+{
+    qp->requester.cursor = oldest(qp);
+    qp->requester.cursor_psn = qp->requester.unacked_psn;
+    qp_wake(&qp->qp);
+}
+
+static void finish(IbQp *qp, WorkRequest *request)
+{
+    IbRequester *requester = &qp->requester;
+
+    if (work_awaits_data(request) && request->started) {
+        requester->reads -= !!requester->reads;
+    }
+    if (!request->status && request->opcode == WORK_READ &&
+        request->invalidates) {
+        request->cause =
+            qp->qp.ops->invalidate(&qp->qp, request->invalidate_key);
+        request->status = request->cause ? STATUS_LOCAL_PROTECTION : STATUS_OK;
+    }
+    if (requester->cursor == request) {
+        requester->cursor = work_next(request);
+    }
+    qp_finish_send(&qp->qp, ib_is_reliable(qp) ? QP_ERROR : QP_SQE);
+}
+
+void ib_completer_retire(IbQp *qp)
+{
+    for (WorkRequest *request;
+         qp->qp.state < QP_SQE && (request = oldest(qp)) &&
+         (request->status ||
+          (request->started && request->end <= qp->requester.unacked_psn));) {
+        finish(qp, request);
+    }
+}
+
+static void fail_oldest(IbQp *qp, WorkStatus status)
+{
+    WorkRequest *request = oldest(qp);
+
+    if (request && !request->status) {
+        request->status = status;
+    }
+    ib_completer_retire(qp);
+}
+
+static void retry(IbQp *qp)
+{
+    IbRequester *requester = &qp->requester;
+
+    if (requester->retries++ >= qp->attributes.retry_count) {
+        fail_oldest(qp, STATUS_RETRY_EXCEEDED);
+        return;
+    }
+    requester->rewound = true;
+    rewind_cursor(qp);
+    alarm_cancel(&requester->timer);
+    ib_completer_start_timer(qp);
+}
+
+/* The packets behind a lost one all report the same loss. */
+static void retry_once(IbQp *qp, uint64_t *counter)
+{
+    if (!qp->requester.rewound && !qp->requester.rnr_wait) {
+        (*counter)++;
+        retry(qp);
+    }
+}
+
+static void timer_rang(void *opaque)
+{
+    IbQp *qp = opaque;
+    IbRequester *requester = &qp->requester;
+
+    if (qp->qp.bus->halted) {
+        return;
+    }
+    if (requester->rnr_wait) {
+        requester->rnr_wait = false;
+        qp_wake(&qp->qp);
+    } else if (requester->cursor_psn == requester->unacked_psn &&
+               requester->port_progress != qp->qp.port->sent.packets) {
+        /* It is only queueing behind other QPs for a wire that moves. */
+        ib_completer_start_timer(qp);
+    } else {
+        qp->counters->ack_timeouts++;
+        retry(qp);
+    }
+}
+
+void ib_completer_init(IbQp *qp)
+{
+    qp->requester = (IbRequester){ 0 };
+    alarm_init(&qp->requester.timer, qp->qp.bus->clock, timer_rang, qp);
+}
+
+static void make_progress(IbQp *qp, int64_t psn)
+{
+    IbRequester *requester = &qp->requester;
+
+    requester->unacked_psn = psn;
+    requester->retries = requester->rnr_retries = 0;
+    requester->rewound = requester->rnr_wait = false;
+    alarm_cancel(&requester->timer);
+    if (psn < requester->unsent_psn) {
+        ib_completer_start_timer(qp);
+    }
+    ib_completer_retire(qp);
+    if (requester->cursor_psn < psn) {
+        rewind_cursor(qp);
+    }
+    qp_wake(&qp->qp);
+}
+
+/*
+ * The peer has had all before @psn. False if the response must go no further:
+ * data for an earlier read is missing, or a request has failed.
+ */
+static bool acknowledge_before(IbQp *qp, int64_t psn)
+{
+    while (qp->qp.state != QP_ERROR && qp->requester.unacked_psn < psn) {
+        if (work_awaits_data(oldest(qp))) {
+            retry_once(qp, &qp->counters->implied_naks);
+            return false;
+        }
+        make_progress(qp, MIN(psn, oldest(qp)->end));
+    }
+    return qp->qp.state != QP_ERROR;
+}
+
+static void take_rnr_nak(IbQp *qp, unsigned code)
+{
+    IbRequester *requester = &qp->requester;
+
+    if (requester->rnr_wait) {
+        return;
+    }
+    qp->counters->rnr_naks++;
+    if (qp->attributes.rnr_retry != IB_RNR_RETRY_FOREVER &&
+        requester->rnr_retries++ >= qp->attributes.rnr_retry) {
+        fail_oldest(qp, STATUS_RNR_RETRY_EXCEEDED);
+        return;
+    }
+    requester->retries = 0;
+    requester->rnr_wait = true;
+    rewind_cursor(qp);
+    alarm_set(&requester->timer, rnr_delay(code));
+}
+
+static void take_nak(IbQp *qp, uint8_t syndrome)
+{
+    if ((syndrome & IB_SYNDROME_KIND) == IB_SYNDROME_RNR) {
+        take_rnr_nak(qp, syndrome & 0x1f);
+    } else if (syndrome == IB_NAK_SEQUENCE) {
+        retry_once(qp, &qp->counters->sequence_naks);
+    } else if (syndrome == IB_NAK_INVALID_REQUEST) {
+        fail_oldest(qp, STATUS_REMOTE_INVALID);
+    } else if (syndrome == IB_NAK_ACCESS) {
+        fail_oldest(qp, STATUS_REMOTE_ACCESS);
+    } else if (syndrome == IB_NAK_OPERATION) {
+        fail_oldest(qp, STATUS_REMOTE_OPERATION);
+    }
+}
+
+static bool place_data(IbQp *qp, WorkRequest *request, const IbPacket *packet,
+                       int64_t psn)
+{
+    uint64_t offset = (psn - request->begin) * qp->attributes.mtu;
+    uint8_t original[ATOMIC_SIZE];
+
+    if (packet->traits & IB_ATOMIC_ACK) {
+        (qp->attributes.big_endian_atomic_results ? store_be : store_le)(
+            original, sizeof(original), packet->original);
+        return work_is_atomic(request) &&
+               work_scatter(&qp->qp, request, 0, original, sizeof(original));
+    }
+    return request->opcode == WORK_READ &&
+           packet->payload_size ==
+               MIN(request->length - offset, qp->attributes.mtu) &&
+           !(packet->traits & IB_LAST) == (psn + 1 < request->end) &&
+           work_scatter(&qp->qp, request, offset, packet->payload,
+                        packet->payload_size);
+}
+
+void ib_completer_receive(IbQp *qp, const IbPacket *packet)
+{
+    IbRequester *requester = &qp->requester;
+    int64_t psn = psn_near(packet->psn, requester->unacked_psn);
+    bool is_ack = packet->traits & IB_ACK;
+
+    if (psn < requester->unacked_psn || psn >= requester->unsent_psn) {
+        return;
+    }
+    if (is_ack && !(packet->syndrome & IB_SYNDROME_KIND)) {
+        acknowledge_before(qp, psn + 1);
+    } else if (!acknowledge_before(qp, psn)) {
+        return;
+    } else if (is_ack) {
+        take_nak(qp, packet->syndrome);
+    } else if (place_data(qp, oldest(qp), packet, psn)) {
+        /* The rest of this read is on its way; do not ask for it again. */
+        if (requester->cursor_psn == psn) {
+            WorkRequest *read = oldest(qp);
+
+            requester->cursor_psn = read->end;
+            requester->cursor = work_next(read);
+        }
+        make_progress(qp, psn + 1);
+    } else {
+        fail_oldest(qp, STATUS_BAD_RESPONSE);
+    }
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the parts of the InfiniBand transport know of each other. */
+#ifndef RNICEMU_ENGINE_IB_INTERNAL_H
+#define RNICEMU_ENGINE_IB_INTERNAL_H
+
+#include "engine/core/memory.h"
+#include "engine/ib/ib.h"
+
+static inline bool ib_is_reliable(const IbQp *qp)
+{
+    return qp->service == IB_RC || qp->service == IB_XRC;
+}
+
+static inline int64_t ib_packet_count(const IbQp *qp, uint64_t length)
+{
+    return length ? (length - 1) / qp->attributes.mtu + 1 : 1;
+}
+
+/* link.c: packets to and from frames. */
+bool ib_has_room(IbQp *qp, const Path *path);
+/* Fills in what the QP knows of the packet, and writes the headers. */
+void ib_build(IbQp *qp, const Path *path, IbPacket *packet, RoceFrame *frame);
+void ib_transmit(IbQp *qp, const Path *path, const IbPacket *packet,
+                 RoceFrame *frame);
+/* @qp may be NULL. */
+void ib_label(const IbQp *qp, const IbPacket *packet, bool outgoing,
+              PacketLabel *label);
+
+/* requester.c: sends requests. Each "send" returns true if it did any work. */
+bool ib_requester_send(IbQp *qp);
+
+/* completer.c: takes responses and time-outs, and completes requests. */
+void ib_completer_init(IbQp *qp);
+void ib_completer_receive(IbQp *qp, const IbPacket *packet);
+void ib_completer_start_timer(IbQp *qp);
+/* Complete the oldest requests, as far as their fate is known. */
+void ib_completer_retire(IbQp *qp);
+
+/* responder.c: carries out requests. */
+void ib_responder_receive(IbQp *qp, const IbPacket *packet);
+void ib_datagram_receive(IbQp *qp, const IbPacket *packet, const Frame *frame);
+
+/* replies.c: sends what the responder owes, in order. */
+typedef struct IbReply {
+    int64_t begin, next, end; /* PSNs */
+    bool atomic, repeated;
+    uint64_t original;
+    KeyUse source; /* what is left to read */
+    uint32_t msn;
+} IbReply;
+
+void ib_reply_queue(IbQp *qp, const IbReply *reply);
+unsigned ib_replies_outstanding(const IbQp *qp);
+void ib_reply_nak(IbQp *qp, uint8_t syndrome);
+/* NAK the expected request and enter the error state, after earlier replies. */
+void ib_reply_fatal(IbQp *qp, uint8_t syndrome, bool completed_a_receive);
+bool ib_replies_send(IbQp *qp);
+void ib_replies_clear(IbQp *qp);
+
+/* multicast.c */
+GHashTable *ib_groups_new(void);
+void ib_groups_leave_all(IbQp *qp);
+
+#endif

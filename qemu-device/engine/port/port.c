@@ -1,0 +1,326 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "engine/port/port.h"
+
+#define LOOP_CAPACITY 64
+
+enum {
+    DIR_TX,
+    DIR_RX
+};
+static const Name direction_names[] = { { "tx", DIR_TX },
+                                        { "rx", DIR_RX },
+                                        { 0 } };
+
+/* How a frame goes on once the rules have seen it. */
+typedef struct Journey {
+    unsigned direction;
+    Route route;
+    Origin origin;
+} Journey;
+
+typedef struct Parcel {
+    Journey journey;
+    size_t size;
+    uint8_t data[];
+} Parcel;
+
+static Parcel *parcel_new(Journey journey, const uint8_t *frame, size_t size)
+{
+    Parcel *parcel = g_malloc(sizeof(*parcel) + size);
+
+    parcel->journey = journey;
+    parcel->size = size;
+    memcpy(parcel->data, frame, size);
+    return parcel;
+}
+
+static void wake_waiters(GQueue *waiters)
+{
+    for (GList *link; (link = g_queue_pop_head_link(waiters));) {
+        Sender *sender = link->data;
+
+        sender->waiting_in = NULL;
+        alarm_soon(&sender->turn);
+    }
+}
+
+static void record(Port *port, const uint8_t *frame, size_t size)
+{
+    if (port->capture) {
+        capture_frame(port->capture, frame, size);
+    }
+}
+
+static void transmit(Port *port, const uint8_t *frame, size_t size)
+{
+    Host *host = port->bus->host;
+
+    if (!port->up) {
+        port->sent.dropped++;
+        return;
+    }
+    record(port, frame, size);
+    port->sent.packets++;
+    port->sent.bytes += size;
+    port->wire_full = !host->send_frame(host, frame, size);
+}
+
+static void travel(Port *port, Journey journey, const uint8_t *data,
+                   size_t size)
+{
+    Frame frame;
+
+    if (journey.direction == DIR_RX) {
+        if (frame_parse(&frame, data, size)) {
+            port->ops->deliver(port->owner, &frame, journey.origin);
+        }
+        return;
+    }
+    if (port->bus->halted) {
+        return;
+    }
+    if (journey.route & ROUTE_WIRE) {
+        transmit(port, data, size);
+    } else {
+        record(port, data, size);
+    }
+    if (journey.route & ROUTE_LOOP) {
+        g_queue_push_tail(&port->looped, parcel_new(journey, data, size));
+        alarm_soon(&port->loop_drain);
+    }
+}
+
+static void travel_late(void *opaque, void *item, size_t size)
+{
+    Parcel *parcel = item;
+
+    travel(opaque, parcel->journey, parcel->data, parcel->size);
+}
+
+static const Action *check_packet(Port *port, unsigned direction, size_t size,
+                                  const PacketLabel *label)
+{
+    EventValue values[G_N_ELEMENTS(label->values) + 4] = {
+        VALUE_NAMED("dir", direction, direction_names),
+        VALUE("length", size),
+        VALUE_NAMED("protocol", PACKET_ETHERNET, packet_protocol_names),
+    };
+
+    /* A label starts with its own protocol. */
+    if (label) {
+        memcpy(values + 2, label->values, label->count * sizeof(EventValue));
+    }
+    return faults_check(port->bus->faults,
+                        &(Event){ .kind = EVENT_PACKET,
+                                  .error = label && label->error,
+                                  .values = values });
+}
+
+static void travel_past_rules(Port *port, Journey journey, const uint8_t *data,
+                              size_t size, const PacketLabel *label)
+{
+    const Action *action = check_packet(port, journey.direction, size, label);
+    g_autofree Parcel *parcel = NULL;
+
+    if (!action) {
+        travel(port, journey, data, size);
+        return;
+    }
+    parcel = parcel_new(journey, data, size);
+    if (faults_put_off(port->bus->faults, action, travel_late, port, parcel,
+                       sizeof(*parcel) + size)) {
+        return;
+    }
+    action_alter(action, &(Record){ .data = parcel->data, .size = size }, 1);
+    if (action->kind == ACTION_DUPLICATE) {
+        travel(port, journey, data, size);
+    }
+    travel(port, journey, parcel->data, size);
+}
+
+void port_send(Port *port, const uint8_t *frame, size_t size, Route route,
+               uint32_t sender, const PacketLabel *label)
+{
+    Journey journey = { DIR_TX, route, { .looped = true, .sender = sender } };
+
+    if (bus_watches(port->bus, EVENT_PACKET)) {
+        travel_past_rules(port, journey, frame, size, label);
+    } else {
+        travel(port, journey, frame, size);
+    }
+}
+
+void port_forward(Port *port, const uint8_t *frame, size_t size)
+{
+    transmit(port, frame, size);
+}
+
+static void arrive(Port *port, const uint8_t *data, size_t size, Origin origin)
+{
+    Frame frame;
+
+    if (!frame_parse(&frame, data, size)) {
+        return;
+    }
+    if (bus_watches(port->bus, EVENT_PACKET) && !port->bus->halted) {
+        PacketLabel label = { 0 };
+
+        if (port->ops->label(port->owner, &frame, &label)) {
+            travel_past_rules(port, (Journey){ DIR_RX, .origin = origin }, data,
+                              size, &label);
+            return;
+        }
+    }
+    port->ops->deliver(port->owner, &frame, origin);
+}
+
+void port_receive(Port *port, const uint8_t *frame, size_t size)
+{
+    if (!port->up) {
+        port->received.dropped++;
+        return;
+    }
+    record(port, frame, size);
+    port->received.packets++;
+    port->received.bytes += size;
+    arrive(port, frame, size, (Origin){ 0 });
+}
+
+static void drain_loop(void *opaque)
+{
+    Port *port = opaque;
+
+    for (unsigned left = port->looped.length; left; left--) {
+        g_autofree Parcel *parcel = g_queue_pop_head(&port->looped);
+
+        arrive(port, parcel->data, parcel->size, parcel->journey.origin);
+    }
+    wake_waiters(&port->loop_waiters);
+}
+
+bool port_has_room(Port *port, Route route, Sender *sender)
+{
+    GQueue *waiters = NULL;
+
+    if (route & ROUTE_WIRE && port->up && port->wire_full) {
+        waiters = &port->wire_waiters;
+    } else if (route & ROUTE_LOOP && port->looped.length >= LOOP_CAPACITY) {
+        waiters = &port->loop_waiters;
+    }
+    if (waiters && sender && !sender->waiting_in) {
+        sender->waiting_in = waiters;
+        g_queue_push_tail_link(waiters, &sender->link);
+    }
+    return !waiters;
+}
+
+void port_wire_ready(Port *port)
+{
+    port->wire_full = false;
+    wake_waiters(&port->wire_waiters);
+}
+
+void sender_init(Sender *sender, Clock *clock, AlarmFn *turn, void *opaque)
+{
+    *sender = (Sender){ .link.data = sender };
+    alarm_init(&sender->turn, clock, turn, opaque);
+}
+
+void sender_cancel(Sender *sender)
+{
+    alarm_cancel(&sender->turn);
+    if (sender->waiting_in) {
+        g_queue_unlink(sender->waiting_in, &sender->link);
+        sender->waiting_in = NULL;
+    }
+}
+
+static void tell_owner(void *opaque)
+{
+    Port *port = opaque;
+
+    port->ops->link_changed(port->owner, port->up);
+}
+
+static void update_link(Port *port)
+{
+    bool up = port->carrier && port->enabled && !port->cut;
+
+    if (up == port->up) {
+        return;
+    }
+    port->up = up;
+    faults_note(port->bus->faults,
+                &(Event){ .kind = EVENT_LINK,
+                          .error = !up && port->enabled,
+                          .values = EVENT_VALUES(
+                              VALUE_TEXT("state", up, up ? "up" : "down")) });
+    wake_waiters(&port->wire_waiters);
+    /* Not now: a rule may have cut the link in the middle of anything. */
+    alarm_soon(&port->tell_owner);
+}
+
+void port_set_carrier(Port *port, bool carrier)
+{
+    port->carrier = carrier;
+    update_link(port);
+}
+
+void port_set_enabled(Port *port, bool enabled)
+{
+    port->enabled = enabled;
+    update_link(port);
+}
+
+void port_cut(Port *port, int64_t duration)
+{
+    port->cut = true;
+    update_link(port);
+    alarm_set(&port->cut_ends, duration);
+}
+
+static void end_cut(void *opaque)
+{
+    Port *port = opaque;
+
+    port->cut = false;
+    update_link(port);
+}
+
+void port_init(Port *port, Bus *bus)
+{
+    *port = (Port){ .bus = bus, .enabled = true };
+    alarm_init(&port->cut_ends, bus->clock, end_cut, port);
+    alarm_init(&port->tell_owner, bus->clock, tell_owner, port);
+    alarm_init(&port->loop_drain, bus->clock, drain_loop, port);
+}
+
+void port_attach(Port *port, const PortOps *ops, void *owner)
+{
+    port->ops = ops;
+    port->owner = owner;
+}
+
+void port_reset(Port *port)
+{
+    faults_cancel(port->bus->faults, port);
+    g_queue_clear_full(&port->looped, g_free);
+    wake_waiters(&port->loop_waiters);
+}
+
+void port_destroy(Port *port)
+{
+    port_reset(port);
+    alarm_cancel(&port->cut_ends);
+    alarm_cancel(&port->tell_owner);
+    alarm_cancel(&port->loop_drain);
+    g_clear_pointer(&port->capture, capture_close);
+}
+
+void port_describe(Vocabulary *vocabulary)
+{
+    vocabulary_add_key(vocabulary, EVENT_PACKET, "dir", direction_names);
+    vocabulary_add_value(vocabulary, EVENT_PACKET, "length", NULL);
+    vocabulary_add_value(vocabulary, EVENT_PACKET, "protocol",
+                         packet_protocol_names);
+}

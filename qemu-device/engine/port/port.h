@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A port: link state, loopback, back-pressure, packet faults and capture. */
+#ifndef RNICEMU_ENGINE_PORT_PORT_H
+#define RNICEMU_ENGINE_PORT_PORT_H
+
+#include "engine/core/bus.h"
+#include "engine/port/capture.h"
+#include "engine/wire/frame.h"
+
+typedef enum Route {
+    ROUTE_WIRE = 1,
+    ROUTE_LOOP = 2,
+    ROUTE_BOTH = ROUTE_WIRE | ROUTE_LOOP,
+} Route;
+
+/* What a transport says of a packet, for rules and the trace. */
+typedef struct PacketLabel {
+    bool error;
+    unsigned count;
+    EventValue values[12];
+} PacketLabel;
+
+static inline void label_add(PacketLabel *label, EventValue value)
+{
+    label->values[label->count++] = value;
+}
+
+#define PACKET_PROTOCOLS(X, _) X(_, ETHERNET, 0) X(_, ROCE, 1)
+NAMED_ENUM(PacketProtocol, PACKET_, packet_protocol_names, PACKET_PROTOCOLS);
+
+/* Where a frame has come from. */
+typedef struct Origin {
+    bool looped;
+    uint32_t sender; /* of a looped frame: what port_send() was given */
+} Origin;
+
+typedef struct PortOps {
+    /* Label an arriving frame. False if it is for another PCI function. */
+    bool (*label)(void *owner, const Frame *frame, PacketLabel *label);
+    void (*deliver)(void *owner, const Frame *frame, Origin origin);
+    void (*link_changed)(void *owner, bool up);
+} PortOps;
+
+/* Something that has frames to send, and whose alarm rings when it may. */
+typedef struct Sender {
+    Alarm turn;
+    GList link;
+    GQueue *waiting_in;
+} Sender;
+
+typedef struct PortCounters {
+    uint64_t packets, bytes;
+    uint64_t dropped; /* because the link was down */
+} PortCounters;
+
+typedef struct Port {
+    Bus *bus;
+    const PortOps *ops;
+    void *owner;
+    Capture *capture;
+    PortCounters sent, received;
+
+    bool up;      /* all of the next three allow it */
+    bool carrier; /* from the cable */
+    bool enabled; /* by the driver */
+    bool cut;     /* by a rule */
+    Alarm cut_ends, tell_owner;
+
+    bool wire_full;
+    GQueue wire_waiters;
+    GQueue looped; /* frames on their way back in */
+    GQueue loop_waiters;
+    Alarm loop_drain;
+} Port;
+
+void port_init(Port *port, Bus *bus);
+void port_destroy(Port *port);
+void port_attach(Port *port, const PortOps *ops, void *owner);
+
+/* Forget the frames that are inside the card. */
+void port_reset(Port *port);
+
+void port_set_carrier(Port *port, bool carrier);
+void port_set_enabled(Port *port, bool enabled);
+void port_cut(Port *port, int64_t duration);
+
+void sender_init(Sender *sender, Clock *clock, AlarmFn *turn, void *opaque);
+void sender_cancel(Sender *sender);
+
+/* If there is no room, the sender gets a turn when there is. */
+bool port_has_room(Port *port, Route route, Sender *sender);
+void port_wire_ready(Port *port);
+
+/* @label is read only while packets are watched, and may be NULL. */
+void port_send(Port *port, const uint8_t *frame, size_t size, Route route,
+               uint32_t sender, const PacketLabel *label);
+
+/* Send a frame of another PCI function, which no packet rule sees. */
+void port_forward(Port *port, const uint8_t *frame, size_t size);
+
+void port_receive(Port *port, const uint8_t *frame, size_t size);
+
+void port_describe(Vocabulary *vocabulary);
+
+#endif

@@ -1,0 +1,203 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "engine/wire/frame.h"
+
+#include "engine/wire/checksum.h"
+
+#define IPV6_SOURCE 8
+#define IPV6_DESTINATION 24
+
+enum {
+    IPV6_HOP_BY_HOP = 0,
+    IPV6_FRAGMENT = 44,
+    IPV6_OPTIONS = 60
+};
+
+IpAddress ip_from_v4(uint32_t address)
+{
+    IpAddress mapped = { .bytes = { [10] = 0xff, 0xff } };
+
+    store_be(mapped.bytes + 12, 4, address);
+    return mapped;
+}
+
+/* These two return where the IP payload starts, or 0. */
+static size_t parse_ipv4(Frame *frame, size_t start)
+{
+    const uint8_t *header = frame->data + start;
+    size_t room = frame->size - start;
+    size_t header_size, length;
+
+    if (room < IPV4_HEADER_SIZE ||
+        field_get(header, ipv4_header.version) != 4) {
+        return 0;
+    }
+    header_size = 4 * field_get(header, ipv4_header.words);
+    length = field_get(header, ipv4_header.length);
+    if (header_size < IPV4_HEADER_SIZE || length < header_size ||
+        length > room) {
+        return 0;
+    }
+    frame->end = start + length;
+    frame->protocol = field_get(header, ipv4_header.protocol);
+    frame->fragment = field_get(header, ipv4_header.fragment);
+    frame->path.traffic_class = field_get(header, ipv4_header.traffic_class);
+    frame->path.hop_limit = field_get(header, ipv4_header.hop_limit);
+    frame->path.source = ip_from_v4(field_get(header, ipv4_header.source));
+    frame->path.destination =
+        ip_from_v4(field_get(header, ipv4_header.destination));
+    return start + header_size;
+}
+
+static size_t parse_ipv6(Frame *frame, size_t start)
+{
+    const uint8_t *header = frame->data + start;
+    size_t payload = start + IPV6_HEADER_SIZE;
+
+    if (payload > frame->size || field_get(header, ipv6_header.version) != 6 ||
+        field_get(header, ipv6_header.length) > frame->size - payload) {
+        return 0;
+    }
+    frame->end = payload + field_get(header, ipv6_header.length);
+    frame->protocol = field_get(header, ipv6_header.protocol);
+    frame->path.traffic_class = field_get(header, ipv6_header.traffic_class);
+    frame->path.flow_label = field_get(header, ipv6_header.flow_label);
+    frame->path.hop_limit = field_get(header, ipv6_header.hop_limit);
+    memcpy(&frame->path.source, header + IPV6_SOURCE, sizeof(IpAddress));
+    memcpy(&frame->path.destination, header + IPV6_DESTINATION,
+           sizeof(IpAddress));
+
+    while ((frame->protocol == IPV6_HOP_BY_HOP ||
+            frame->protocol == IPV6_OPTIONS) &&
+           payload + 2 <= frame->end) {
+        frame->protocol = frame->data[payload];
+        payload += 8 * ((size_t)frame->data[payload + 1] + 1);
+    }
+    frame->fragment = frame->protocol == IPV6_FRAGMENT;
+    return payload;
+}
+
+static void parse_transport(Frame *frame, size_t start)
+{
+    bool tcp = frame->protocol == IP_PROTOCOL_TCP;
+
+    if (frame->fragment || (!tcp && frame->protocol != IP_PROTOCOL_UDP) ||
+        start + (tcp ? TCP_HEADER_SIZE : UDP_HEADER_SIZE) > frame->end) {
+        return;
+    }
+    frame->transport = start;
+    frame->path.source_port =
+        field_get(frame->data + start, udp_header.source_port);
+    frame->path.destination_port =
+        field_get(frame->data + start, udp_header.destination_port);
+}
+
+bool frame_parse(Frame *frame, const uint8_t *data, size_t size)
+{
+    size_t start = ETHERNET_HEADER_SIZE;
+    size_t payload = 0;
+
+    *frame = (Frame){ .data = data, .size = size };
+    if (size < ETHERNET_HEADER_SIZE) {
+        return false;
+    }
+    memcpy(&frame->path.destination_mac, data, MAC_SIZE);
+    memcpy(&frame->path.source_mac, data + MAC_SIZE, MAC_SIZE);
+    frame->ethertype = load_be(data + ETHERTYPE_OFFSET, 2);
+    if (frame->ethertype == ETHER_VLAN && size >= start + VLAN_TAG_SIZE) {
+        frame->path.tagged = true;
+        frame->path.vlan_tag = load_be(data + start, 2);
+        frame->ethertype = load_be(data + start + 2, 2);
+        start += VLAN_TAG_SIZE;
+    }
+    if (frame->ethertype == ETHER_IPV4) {
+        payload = parse_ipv4(frame, start);
+    } else if (frame->ethertype == ETHER_IPV6) {
+        payload = parse_ipv6(frame, start);
+    }
+    if (payload) {
+        frame->ip = start;
+        parse_transport(frame, payload);
+    }
+    return true;
+}
+
+static uint16_t ipv4_header_sum(const uint8_t *header)
+{
+    return checksum_add(0, header, 4 * field_get(header, ipv4_header.words));
+}
+
+bool frame_ip_checksum_ok(const Frame *frame)
+{
+    return frame->ethertype != ETHER_IPV4 ||
+           ipv4_header_sum(frame->data + frame->ip) == 0xffff;
+}
+
+void ipv4_set_checksum(uint8_t *header)
+{
+    field_set(header, ipv4_header.checksum, 0);
+    field_set(header, ipv4_header.checksum, ~ipv4_header_sum(header));
+}
+
+uint16_t frame_transport_sum(const Frame *frame)
+{
+    size_t length = frame->end - frame->transport;
+    bool ipv4 = frame->ethertype == ETHER_IPV4;
+    size_t addresses = ipv4 ? ipv4_header.source.offset : IPV6_SOURCE;
+    uint16_t pseudo_header =
+        checksum_add(frame->protocol + length,
+                     frame->data + frame->ip + addresses, ipv4 ? 8 : 32);
+
+    return checksum_add(pseudo_header, frame->data + frame->transport, length);
+}
+
+static size_t build_ipv4(uint8_t *header, const Path *path, uint8_t protocol,
+                         size_t payload_size)
+{
+    memset(header, 0, IPV4_HEADER_SIZE);
+    field_set(header, ipv4_header.version, 4);
+    field_set(header, ipv4_header.words, IPV4_HEADER_SIZE / 4);
+    field_set(header, ipv4_header.traffic_class, path->traffic_class);
+    field_set(header, ipv4_header.length, IPV4_HEADER_SIZE + payload_size);
+    field_set(header, ipv4_header.dont_fragment, 1);
+    field_set(header, ipv4_header.hop_limit, path->hop_limit);
+    field_set(header, ipv4_header.protocol, protocol);
+    field_set(header, ipv4_header.source, load_be(path->source.bytes + 12, 4));
+    field_set(header, ipv4_header.destination,
+              load_be(path->destination.bytes + 12, 4));
+    ipv4_set_checksum(header);
+    return IPV4_HEADER_SIZE;
+}
+
+static size_t build_ipv6(uint8_t *header, const Path *path, uint8_t protocol,
+                         size_t payload_size)
+{
+    memset(header, 0, IPV6_HEADER_SIZE);
+    field_set(header, ipv6_header.version, 6);
+    field_set(header, ipv6_header.traffic_class, path->traffic_class);
+    field_set(header, ipv6_header.flow_label, path->flow_label);
+    field_set(header, ipv6_header.length, payload_size);
+    field_set(header, ipv6_header.protocol, protocol);
+    field_set(header, ipv6_header.hop_limit, path->hop_limit);
+    memcpy(header + IPV6_SOURCE, &path->source, sizeof(IpAddress));
+    memcpy(header + IPV6_DESTINATION, &path->destination, sizeof(IpAddress));
+    return IPV6_HEADER_SIZE;
+}
+
+size_t frame_build(uint8_t *data, const Path *path, uint8_t protocol,
+                   size_t payload_size)
+{
+    bool ipv4 = ip_is_v4(&path->source);
+    size_t size = ETHERTYPE_OFFSET;
+
+    memcpy(data, &path->destination_mac, MAC_SIZE);
+    memcpy(data + MAC_SIZE, &path->source_mac, MAC_SIZE);
+    if (path->tagged) {
+        store_be(data + size, 2, ETHER_VLAN);
+        store_be(data + size + 2, 2, path->vlan_tag);
+        size += VLAN_TAG_SIZE;
+    }
+    store_be(data + size, 2, ipv4 ? ETHER_IPV4 : ETHER_IPV6);
+    size += 2;
+    return size + (ipv4 ? build_ipv4 : build_ipv6)(data + size, path, protocol,
+                                                   payload_size);
+}

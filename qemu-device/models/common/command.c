@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "models/common/command.h"
+
+#include "models/model.h"
+
+static const Command *find_command(const CommandSet *set, uint32_t opcode)
+{
+    for (const Command *const *table = set->tables; *table; table++) {
+        for (const Command *command = *table; command->name; command++) {
+            if (command->opcode == opcode) {
+                return command;
+            }
+        }
+    }
+    return NULL;
+}
+
+static size_t padded(const Card *card, size_t size)
+{
+    return MAX(size, card->model->commands->room);
+}
+
+static size_t size_of(const Call *call)
+{
+    return sizeof(*call) + padded(call->card, call->input_size) +
+           padded(call->card, call->output_size);
+}
+
+static Call *point_inside(Call *call)
+{
+    call->input = (uint8_t *)(call + 1);
+    call->output = call->input + padded(call->card, call->input_size);
+    return call;
+}
+
+Call *call_new(Card *card, uint64_t ticket, size_t input_size,
+               size_t output_size)
+{
+    Call head = { card, 0, ticket, input_size, output_size };
+    Call *call = g_malloc0(size_of(&head));
+
+    *call = head;
+    return point_inside(call);
+}
+
+unsigned call_refuse(const Call *call, unsigned status, const char *format, ...)
+{
+    const Command *command =
+        find_command(call->card->model->commands, call->opcode);
+    char reason[160];
+    va_list list;
+
+    va_start(list, format);
+    g_vsnprintf(reason, sizeof(reason), format, list);
+    va_end(list);
+    guest_error(&call->card->bus, "%s: %s", command->name, reason);
+    return status;
+}
+
+static void execute(Call *call, const Command *command, const Action *action)
+{
+    const CommandSet *set = call->card->model->commands;
+    unsigned status = set->unknown_opcode;
+
+    if (action_is(action, ACTION_FAIL)) {
+        status = action->has_status ? action->status : set->general_error;
+        if (set->syndrome) {
+            field_set(call->output, *set->syndrome, action->syndrome);
+        }
+    } else if (command) {
+        status = command->run(call);
+    } else {
+        unimplemented(&call->card->bus, "unknown command 0x%x", call->opcode);
+    }
+    field_set(call->output, *set->status, status);
+}
+
+static void finish(Call *call, const Command *command, const Action *action)
+{
+    const CommandSet *set = call->card->model->commands;
+    Bus *bus = &call->card->bus;
+    Event answer = {
+        .kind = EVENT_ANSWER,
+        .values = EVENT_VALUES(
+            VALUE_TEXT("opcode", call->opcode, command ? command->name : NULL)),
+        .records = { { set->answer_fields, call->output, call->output_size },
+                     { command ? command->output : NULL, call->output,
+                       call->output_size } },
+    };
+    unsigned times = 1 + action_is(action, ACTION_DUPLICATE);
+
+    if (bus->halted) {
+        return;
+    }
+    execute(call, command, action);
+    if (field_get(call->output, *set->status)) {
+        answer.records[1].fields = NULL;
+    }
+    action_alter(action, answer.records, answer.records[1].fields ? 2 : 1);
+    answer.error = field_get(call->output, *set->status);
+    while (times-- && !bus->halted) {
+        faults_note(bus->faults, &answer);
+        set->answer(call);
+    }
+}
+
+static void finish_late(void *opaque, void *item, size_t size)
+{
+    Call *call = point_inside(item);
+
+    finish(call, find_command(call->card->model->commands, call->opcode), NULL);
+}
+
+void call_run(Call *call, uint32_t opcode)
+{
+    Card *card = call->card;
+    const Command *command = find_command(card->model->commands, opcode);
+    const Action *action = faults_check(
+        card->bus.faults,
+        &(Event){ .kind = EVENT_COMMAND,
+                  .values = EVENT_VALUES(VALUE_TEXT(
+                      "opcode", opcode, command ? command->name : NULL)),
+                  .records = { { command ? command->input : NULL, call->input,
+                                 call->input_size } } });
+
+    call->opcode = opcode;
+    if (!faults_put_off(card->bus.faults, action, finish_late, card, call,
+                        size_of(call))) {
+        finish(call, command, action);
+    }
+}
+
+static void describe_command(Vocabulary *vocabulary, const Command *command)
+{
+    vocabulary_add_name(vocabulary, EVENT_COMMAND, "opcode", command->name,
+                        command->opcode);
+    if (command->input) {
+        vocabulary_add_fields(vocabulary, EVENT_COMMAND, command->name,
+                              command->input, FIELD_MATCH);
+    }
+    if (command->output) {
+        vocabulary_add_fields(vocabulary, EVENT_COMMAND, command->name,
+                              command->output, FIELD_SET);
+    }
+}
+
+void commands_describe(Vocabulary *vocabulary, const CommandSet *set)
+{
+    vocabulary_add_key(vocabulary, EVENT_COMMAND, "opcode", NULL);
+    vocabulary_add_fields(vocabulary, EVENT_COMMAND, NULL, set->answer_fields,
+                          FIELD_SET);
+    vocabulary_set_failures(vocabulary, EVENT_COMMAND, set->status->values,
+                            set->status->width,
+                            set->syndrome ? set->syndrome->width : 0);
+    for (const Command *const *table = set->tables; *table; table++) {
+        for (const Command *command = *table; command->name; command++) {
+            describe_command(vocabulary, command);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Firmware commands: the table, and the point that each command passes. */
+#ifndef RNICEMU_MODELS_COMMON_COMMAND_H
+#define RNICEMU_MODELS_COMMON_COMMAND_H
+
+#include "models/card.h"
+
+/* One command on its way. It is one block of memory, for g_free(). */
+typedef struct Call {
+    Card *card;
+    uint32_t opcode;
+    uint64_t ticket; /* the model's, to know where the answer goes */
+    size_t input_size, output_size;
+    uint8_t *input, *output; /* each padded with zeroes to the set's room */
+} Call;
+
+/* A list of these ends with a NULL name. */
+typedef struct Command {
+    const char *name;
+    uint32_t opcode;
+    unsigned (*run)(Call *call); /* gives the status; 0 is success */
+    const Field *input, *output; /* each may be NULL */
+} Command;
+
+typedef struct CommandSet {
+    const Command *const *tables; /* ends with NULL */
+    size_t room; /* enough for any field, however short the command */
+
+    /* The part of the output that all answers have. */
+    const Field *answer_fields;
+    const Field *status;
+    const Field *syndrome; /* may be NULL */
+    unsigned unknown_opcode, general_error;
+
+    /* Write the answer to the guest, and tell it. */
+    void (*answer)(const Call *call);
+} CommandSet;
+
+/* Fill in the input, and what the output always has; then run it. */
+Call *call_new(Card *card, uint64_t ticket, size_t input_size,
+               size_t output_size);
+void call_run(Call *call, uint32_t opcode);
+
+/* Log why a command fails, and give @status. */
+unsigned call_refuse(const Call *call, unsigned status, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+void commands_describe(Vocabulary *vocabulary, const CommandSet *set);
+
+#endif

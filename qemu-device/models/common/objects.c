@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "models/common/objects.h"
+
+#include "models/model.h"
+
+void objects_init(Objects *objects, Card *card, const char *kind,
+                  uint32_t first, uint32_t end, GDestroyNotify destroy)
+{
+    *objects = (Objects){ kind, first, end, first,
+                          g_hash_table_new_full(NULL, NULL, NULL, destroy) };
+    g_ptr_array_add(card->object_tables, objects);
+}
+
+void objects_clear(Objects *objects)
+{
+    g_hash_table_remove_all(objects->table);
+    objects->next = objects->first;
+}
+
+void objects_destroy(Objects *objects)
+{
+    g_hash_table_destroy(objects->table);
+}
+
+bool objects_vacant(const Objects *objects, uint32_t number)
+{
+    return number >= objects->first && number < objects->end &&
+           !objects_find(objects, number);
+}
+
+bool objects_choose(Objects *objects, uint32_t *number)
+{
+    if (objects_count(objects) == objects->end - objects->first) {
+        return false;
+    }
+    do {
+        *number = objects->next++;
+        if (objects->next == objects->end) {
+            objects->next = objects->first;
+        }
+    } while (objects_find(objects, *number));
+    return true;
+}
+
+void *objects_add(Objects *objects, uint32_t number, size_t size)
+{
+    void *object = g_malloc0(size);
+
+    g_hash_table_insert(objects->table, GUINT_TO_POINTER(number), object);
+    return object;
+}
+
+bool objects_remove(Objects *objects, uint32_t number)
+{
+    return g_hash_table_remove(objects->table, GUINT_TO_POINTER(number));
+}
+
+void objects_visit(const Objects *objects, uint32_t number,
+                   void (*visit)(void *object))
+{
+    void *object = objects_find(objects, number);
+    GHashTableIter iterator;
+
+    if (number) {
+        if (object) {
+            visit(object);
+        }
+        return;
+    }
+    g_hash_table_iter_init(&iterator, objects->table);
+    while (g_hash_table_iter_next(&iterator, NULL, &object)) {
+        visit(object);
+    }
+}
+
+void *card_memory_new(Card *card, size_t size)
+{
+    uint64_t *block;
+
+    if (size > CARD_MEMORY_LIMIT - card->memory_used) {
+        return NULL;
+    }
+    card->memory_used += size;
+    block = g_malloc0(sizeof(*block) + size);
+    *block = size;
+    return block + 1;
+}
+
+void card_memory_free(Card *card, void *memory)
+{
+    if (memory) {
+        uint64_t *block = (uint64_t *)memory - 1;
+
+        card->memory_used -= *block;
+        g_free(block);
+    }
+}

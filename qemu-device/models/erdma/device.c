@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the card is as a whole, in either mode. */
+#include "models/erdma/erdma.h"
+
+#define DEFAULT_MTU 1500
+
+const PciIdentity erdma_pci = {
+    .vendor = 0x1ded,
+    .device = 0x107f,
+    .class_code = 0x0280,
+    .bar_sizes = { [0] = ERDMA_BAR_SIZE, [2] = 4096 },
+    .vectors = ERDMA_VECTORS,
+    .msix_bar = 2,
+    .msix_pending = 2048,
+};
+
+void erdma_init(Erdma *erdma, const ErdmaMode *mode)
+{
+    Card *card = &erdma->card;
+
+    erdma->mode = mode;
+    objects_init(&erdma->qps, card, "qp", 1, ERDMA_MAX_QPS, erdma_free_qp);
+    objects_init(&erdma->cqs, card, "cq", 1, 2 * ERDMA_MAX_QPS, g_free);
+    objects_init(&erdma->mrs, card, "mr", 1, 2 * ERDMA_MAX_QPS, g_free);
+    objects_init(&erdma->eqs, card, "eq", 0, ERDMA_ASYNC_EQN + 1,
+                 erdma_free_eq);
+    objects_init(&erdma->contexts, card, "context", 0, ERDMA_MAX_CONTEXTS,
+                 g_free);
+}
+
+void erdma_reset(Card *card, bool by_bus)
+{
+    Erdma *erdma = erdma_of(card);
+
+    memset(erdma->setup, 0, sizeof(erdma->setup));
+    erdma->status = 0;
+    erdma->requests = 0;
+    erdma->sent_before = card->port.sent;
+    erdma->received_before = card->port.received;
+    /* A reloaded driver never repeats the MTU of the netdev, which stays. */
+    if (by_bus) {
+        erdma->mtu = DEFAULT_MTU;
+    }
+    /* With no carrier from the start, the port has no change to report. */
+    alarm_soon(&card->port.tell_owner);
+}
+
+void erdma_link_changed(void *owner, bool up)
+{
+    Host *host = erdma_of(owner)->card.bus.host;
+
+    host->set_paired_link(host, up);
+}
+
+void erdma_describe(Vocabulary *vocabulary)
+{
+    qp_describe(vocabulary, erdma_opcode_names);
+    vocabulary_set_failures(vocabulary, EVENT_WQE, erdma_status_names,
+                            erdma_cqe.status.width, 0);
+}
+
+static void emit_cq_overrun(Card *card, const uint8_t *parameters)
+{
+    objects_visit(&erdma_of(card)->cqs,
+                  field_get(parameters, erdma_named_cq.cqn), erdma_cq_fail);
+}
+
+static void fail_qp(void *qp)
+{
+    qp_fail(qp, QP_EVENT_FATAL);
+}
+
+static void emit_qp_fatal(Card *card, const uint8_t *parameters)
+{
+    objects_visit(&erdma_of(card)->qps,
+                  field_get(parameters, erdma_named_qp.qpn), fail_qp);
+}
+
+static void emit_stray_completion(Card *card, const uint8_t *parameters)
+{
+    g_autofree Call *call = call_new(card, 0, 0, ERDMA_BLOCK_SIZE);
+
+    memcpy(call->output, parameters, ERDMA_BLOCK_SIZE);
+    if (objects_find(&erdma_of(card)->eqs, ERDMA_COMMAND_EQN)) {
+        erdma_answer_command(call);
+    }
+}
+
+const Emit erdma_emits[] = {
+    { "CQ_OVERRUN", emit_cq_overrun, erdma_named_cq.fields },
+    { "QP_FATAL", emit_qp_fatal, erdma_named_qp.fields },
+    { "STRAY_COMPLETION", emit_stray_completion, erdma_answer.fields },
+    { 0 },
+};

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#ifndef RNICEMU_MODELS_ERDMA_TYPES_H
+#define RNICEMU_MODELS_ERDMA_TYPES_H
+
+#include "models/catalog.h"
+
+extern const CardType erdma_roce_type;
+
+#endif
