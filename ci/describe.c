@@ -128,7 +128,7 @@ static void print_actions(const Vocabulary *vocabulary)
         print_parameters((const Field *)vocabulary->fatal_parameters->data);
     }
     for (unsigned i = 0; i < vocabulary->emits->len; i++) {
-        const Emit *emit = &g_array_index(vocabulary->emits, Emit, i);
+        const EmitTerm *emit = &g_array_index(vocabulary->emits, EmitTerm, i);
 
         print_item(2, "emit", "event = %s", emit->name);
         print_parameters(emit->parameters);
@@ -262,8 +262,12 @@ static void print_scope(const Vocabulary *vocabulary, EventKind trigger,
     const GPtrArray *terms = vocabulary->triggers[trigger].terms;
 
     print_trigger_head(vocabulary, trigger);
-    print_item(2, scope_key(trigger), "%s (0x%" PRIx64 ")", scope->name,
-               scope->value);
+    if (trigger == EVENT_REGISTER) {
+        print_item(2, scope_key(trigger), "%s", scope->name);
+    } else {
+        print_item(2, scope_key(trigger), "%s (0x%" PRIx64 ")", scope->name,
+                   scope->value);
+    }
     for (FieldUse use = FIELD_MATCH; use <= FIELD_SET; use++) {
         for (unsigned i = 0; i < terms->len; i++) {
             const Term *term = terms->pdata[i];
@@ -316,8 +320,7 @@ static bool describe_card(const CardType *type, const char *topic,
     for (EventKind trigger = 0; trigger < TRIGGER_COUNT; trigger++) {
         print_trigger(vocabulary, trigger);
     }
-    printf("\nA number can stand for any name. For the fields of one opcode or "
-           "register:\n  rnicemu describe %s NAME\n",
+    printf("\nFor one trigger, opcode or register: rnicemu describe %s NAME\n",
            type->name);
     return true;
 }

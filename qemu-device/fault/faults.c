@@ -1,62 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "fault/faults.h"
 
-#include "fault/backlog.h"
-#include "fault/selector.h"
+#include "fault/live.h"
 #include "fault/terms.h"
-#include "fault/trace.h"
 
 /* How deep actions on the card may go in setting off more of them. */
 #define MAX_NESTED_ACTIONS 4
 
 #define TRACED_KINDS \
     (((1U << EVENT_KIND_COUNT) - 1) & ~(1U << EVENT_DMA | 1U << EVENT_TIME))
-
-typedef struct LiveRule LiveRule;
-
-struct LiveRule {
-    Faults *faults;
-    const Rule *rule;
-    Selector selector;
-    GQueue held;
-    bool acting, cleared;
-
-    LiveRule *after;
-    GPtrArray *followers; /* "time" rules that come after this one */
-    uint64_t first_event; /* the serial number of the first that it fired on */
-    int64_t first_time;
-
-    Alarm alarm;
-    bool overdue; /* its only time has come, and it waits for "after" */
-};
-
-/* An action that the caller of faults_check() carries out. */
-typedef struct Hit {
-    Action action;
-    LiveRule *live;
-    char *subject;
-} Hit;
-
-struct Faults {
-    const Vocabulary *vocabulary;
-    Clock *clock;
-    uint64_t seed;
-    CardActionFn *act;
-    void *card;
-
-    RuleSet *set;
-    GPtrArray *rules; /* of LiveRule, in step with the set */
-    GPtrArray *by_trigger[TRIGGER_COUNT]; /* those that are not cleared */
-    Hit hits[TRIGGER_COUNT];
-    Backlog *backlog;
-    Trace *trace;
-
-    unsigned watched;
-    unsigned nesting;
-    uint64_t event_serial;
-    int64_t command_time; /* TIME_NEVER until it has begun */
-    bool warned_of_backlog;
-};
 
 static void update_watched(Faults *faults)
 {
@@ -154,26 +106,6 @@ void faults_note(Faults *faults, const Event *event)
     }
 }
 
-static void start_schedule(LiveRule *live, int64_t start)
-{
-    int64_t passed = clock_now(live->faults->clock) - start;
-
-    alarm_set(&live->alarm, MAX(live->rule->at - passed, 0));
-}
-
-static void wake_followers(const LiveRule *live)
-{
-    for (unsigned i = 0; i < live->followers->len; i++) {
-        LiveRule *follower = live->followers->pdata[i];
-
-        if (follower->rule->from == START_AFTER) {
-            start_schedule(follower, live->first_time);
-        } else if (follower->overdue) {
-            alarm_soon(&follower->alarm);
-        }
-    }
-}
-
 static void count_hit(LiveRule *live, const Event *event)
 {
     Faults *faults = live->faults;
@@ -182,7 +114,7 @@ static void count_hit(LiveRule *live, const Event *event)
     if (!live->selector.fired++) {
         live->first_event = faults->event_serial;
         live->first_time = clock_now(faults->clock);
-        wake_followers(live);
+        schedule_followers(live);
     }
     if (faults->trace) {
         g_autofree char *subject = trace_subject(event);
@@ -244,8 +176,8 @@ static bool after_met(const LiveRule *live)
             live->after->first_event < live->faults->event_serial);
 }
 
-static const Action *try_rules(Faults *faults, LiveRule *const *rules,
-                               unsigned count, const Event *event)
+const Action *live_rules_try(Faults *faults, LiveRule *const *rules,
+                             unsigned count, const Event *event)
 {
     bool traced = TRACED_KINDS & 1U << event->kind || event->kind == EVENT_TIME;
     LiveRule *actor = NULL;
@@ -279,7 +211,7 @@ const Action *faults_check(Faults *faults, const Event *event)
     g_assert(event->kind < EVENT_TIME);
     rules = faults->by_trigger[event->kind];
     faults_note(faults, event);
-    return try_rules(faults, (LiveRule **)rules->pdata, rules->len, event);
+    return live_rules_try(faults, (LiveRule **)rules->pdata, rules->len, event);
 }
 
 bool faults_put_off(Faults *faults, const Action *action, ResumeFn *resume,
@@ -310,43 +242,6 @@ void faults_cancel(Faults *faults, const void *opaque)
     backlog_cancel(faults->backlog, opaque);
 }
 
-static void time_has_come(void *opaque)
-{
-    LiveRule *live = opaque;
-    const Rule *rule = live->rule;
-    int64_t late = clock_now(live->faults->clock) - live->alarm.deadline;
-
-    if (rule->every) {
-        /* Keep the beat, and make up for none that the host slept through. */
-        alarm_set(&live->alarm, rule->every - late % rule->every);
-    } else if (live->after && !live->after->selector.fired) {
-        live->overdue = true;
-        return;
-    }
-    try_rules(live->faults, &live, 1, &(Event){ .kind = EVENT_TIME });
-    if (live->selector.fired >= rule->times) {
-        alarm_cancel(&live->alarm);
-    }
-}
-
-static void start_time_rule(LiveRule *live)
-{
-    Faults *faults = live->faults;
-    RuleStart from = live->rule->from;
-
-    if (live->after) {
-        g_ptr_array_add(live->after->followers, live);
-    }
-    if (from == START_ADDED) {
-        start_schedule(live, clock_now(faults->clock));
-    } else if (from == START_COMMAND && faults->command_time != TIME_NEVER) {
-        start_schedule(live, faults->command_time);
-    } else if (from == START_AFTER && live->after &&
-               live->after->selector.fired) {
-        start_schedule(live, live->after->first_time);
-    }
-}
-
 static void add_live_rule(Faults *faults, const Rule *rule)
 {
     LiveRule *live = g_new0(LiveRule, 1);
@@ -355,7 +250,7 @@ static void add_live_rule(Faults *faults, const Rule *rule)
     live->rule = rule;
     live->followers = g_ptr_array_new();
     selector_init(&live->selector, rule, faults->seed);
-    alarm_init(&live->alarm, faults->clock, time_has_come, live);
+    alarm_init(&live->alarm, faults->clock, schedule_ring, live);
     g_ptr_array_add(faults->rules, live);
     g_ptr_array_add(faults->by_trigger[rule->trigger], live);
 }
@@ -377,7 +272,7 @@ static bool start_new_rules(Faults *faults, GError **error)
             live->after = faults->rules->pdata[live->rule->after->index];
         }
         if (live->rule->trigger == EVENT_TIME) {
-            start_time_rule(live);
+            schedule_start(live);
         }
     }
     update_watched(faults);
@@ -433,24 +328,6 @@ void faults_clear(Faults *faults)
     backlog_release_all(faults->backlog);
     rule_set_forget_names(faults->set);
     update_watched(faults);
-}
-
-void faults_command_began(Faults *faults)
-{
-    const GPtrArray *rules = faults->by_trigger[EVENT_TIME];
-
-    /* After a reboot the command starts again, but the rules go on. */
-    if (faults->command_time != TIME_NEVER) {
-        return;
-    }
-    faults->command_time = clock_now(faults->clock);
-    for (unsigned i = 0; i < rules->len; i++) {
-        LiveRule *live = rules->pdata[i];
-
-        if (live->rule->from == START_COMMAND) {
-            start_schedule(live, faults->command_time);
-        }
-    }
 }
 
 GArray *faults_list(const Faults *faults)

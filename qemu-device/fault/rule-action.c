@@ -134,16 +134,16 @@ static bool read_emit(const RuleReader *reader, Action *action, GError **error)
     const GArray *emits = reader->vocabulary->emits;
     g_autofree Name *names = g_new0(Name, emits->len + 1);
     Setting *event = take_required(reader, "event", error);
-    const Emit *emit;
+    const EmitTerm *emit;
     uint64_t index = 0;
 
     for (unsigned i = 0; i < emits->len; i++) {
-        names[i] = (Name){ g_array_index(emits, Emit, i).name, i };
+        names[i] = (Name){ g_array_index(emits, EmitTerm, i).name, i };
     }
     if (!event || !setting_choice(event, "event", names, &index, error)) {
         return false;
     }
-    emit = &g_array_index(emits, Emit, index);
+    emit = &g_array_index(emits, EmitTerm, index);
     action->event = emit->event;
     return read_parameters(reader, emit->parameters, error);
 }

@@ -127,6 +127,14 @@ static bool read_match(RuleReader *reader, Setting *setting, const char *typed,
     setting_respell_key(setting, typed == setting->key ? NULL : "match",
                         meaning.name);
     match.key = meaning.name;
+    /* A register's number is only its row in the card's table. */
+    if (g_str_equal(match.key, "register") &&
+        g_ascii_isdigit(*setting->value)) {
+        return refuse_at(
+            setting->place, error,
+            "register takes a name; for an offset, use match.offset = %s",
+            setting->value);
+    }
     if (!setting_number(setting, (const Name *)meaning.names->data,
                         meaning.width, &match.number, error)) {
         return false;

@@ -23,16 +23,16 @@ typedef struct TriggerTerms {
     unsigned status_width, syndrome_width;
 } TriggerTerms;
 
-typedef struct Emit {
+typedef struct EmitTerm {
     const char *name;
     unsigned event;
     const Field *parameters;
-} Emit;
+} EmitTerm;
 
 struct Vocabulary {
     const char *card;
     TriggerTerms triggers[TRIGGER_COUNT];
-    GArray *emits;            /* of Emit */
+    GArray *emits;            /* of EmitTerm */
     GArray *fatal_parameters; /* of Field, ending with a NULL name */
 };
 

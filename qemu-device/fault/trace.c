@@ -164,6 +164,19 @@ static void end_line(Trace *trace)
     }
 }
 
+/* A named pipe without a reader gives an error, where it could hang QEMU. */
+static int create(const char *path)
+{
+    int fd = open(
+        path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK | O_NOCTTY,
+        0666);
+
+    if (fd >= 0) {
+        fcntl(fd, F_SETFL, 0);
+    }
+    return fd;
+}
+
 Trace *trace_open(const char *path, const char *card, uint64_t seed,
                   GError **error)
 {
@@ -177,12 +190,14 @@ Trace *trace_open(const char *path, const char *card, uint64_t seed,
                             VALUE("version", TRACE_VERSION),
                             VALUE_TEXT("card", 0, card), VALUE("seed", seed)));
     end_line(trace);
-    trace->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    trace->fd = create(path);
     problem = trace->fd < 0 ? errno : write_lines(trace);
     g_string_truncate(trace->lines, 0);
     if (problem) {
         g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(problem),
-                    "cannot write the trace %s: %s", path, g_strerror(problem));
+                    "cannot write the trace %s: %s", path,
+                    problem == ENXIO ? "nothing reads from it" :
+                                       g_strerror(problem));
         g_clear_pointer(&trace, trace_close);
     }
     return trace;

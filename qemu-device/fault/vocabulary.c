@@ -35,7 +35,7 @@ Vocabulary *vocabulary_new(const char *card)
         vocabulary->triggers[i].terms =
             g_ptr_array_new_with_free_func(term_free);
     }
-    vocabulary->emits = g_array_new(false, true, sizeof(Emit));
+    vocabulary->emits = g_array_new(false, true, sizeof(EmitTerm));
     vocabulary->fatal_parameters = g_array_new(true, true, sizeof(Field));
     return vocabulary;
 }
@@ -150,7 +150,7 @@ void vocabulary_set_failures(Vocabulary *vocabulary, EventKind trigger,
 void vocabulary_add_emit(Vocabulary *vocabulary, const char *name,
                          unsigned event, const Field *parameters)
 {
-    Emit emit = { name, event, parameters };
+    EmitTerm emit = { name, event, parameters };
 
     g_array_append_val(vocabulary->emits, emit);
 }
