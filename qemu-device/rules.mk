@@ -19,9 +19,15 @@ QEMU_CFLAGS = $$(sed 's|^-isystem\([^/]\)|-isystem$(QEMU_BASE)/\1|' $(QEMU_BASE)
 $(SHELL_OBJECTS): build/obj/%.o: %.c $(QEMU_BASE)/.done
 	$(call show,CC) $(CC) $(QEMU_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-build/qemu-system-x86_64: $(SHELL_OBJECTS) build/libcards.a
+# The devices register themselves, so none of their names need meet QEMU's.
+build/devices.o: $(SHELL_OBJECTS) build/libcards.a
+	$(call show,LINK) $(LD) -r -o $@ $^ && objcopy --keep-global-symbol=none $@
+
+# Renamed into place, because guests may be running from the old one.
+build/qemu-system-x86_64: build/devices.o
 	$(call show,LINK) here=$$PWD && cd $(QEMU_BASE) && \
-		$(CC) -o "$$here/$@" $(^:%="$$here/%") @link.args -lisal
+		$(CC) -o "$$here/$@.$$$$" "$$here/$<" @link.args -lisal && \
+		mv "$$here/$@.$$$$" "$$here/$@"
 
 .PHONY: qemu
 qemu: build/qemu-system-x86_64

@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The device types, their properties, their life and their clock. */
+#include "qemu/osdep.h"
+
+#include "hw/qdev-properties.h"
+#include "migration/vmstate.h"
+#include "qapi/visitor.h"
+#include "qemu/error-report.h"
+#include "qemu/log.h"
+#include "qemu/main-loop.h"
+#include "qemu/timer.h"
+
+#include "qemu/device.h"
+
+void rnic_set_error(Error **errp, GError *error)
+{
+    error_setg(errp, "%s", error->message);
+    g_error_free(error);
+}
+
+static int64_t now(Host *host)
+{
+    return qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
+}
+
+static void set_timer(Host *host, int64_t deadline)
+{
+    Rnic *rnic = rnic_of_host(host);
+
+    if (deadline == TIME_NEVER) {
+        timer_del(rnic->timer);
+    } else if (deadline > now(host)) {
+        timer_mod(rnic->timer, deadline);
+    } else {
+        /* A timer that is always due would keep the main loop to itself. */
+        qemu_bh_schedule(rnic->due);
+    }
+}
+
+static void run_timers(void *opaque)
+{
+    Rnic *rnic = opaque;
+
+    RNIC_ENTER(rnic, card_run_timers(rnic->card));
+}
+
+static void log_text(Host *host, HostLog kind, const char *text)
+{
+    const char *name = object_get_typename(OBJECT(rnic_of_host(host)));
+
+    if (kind == HOST_LOG_WARNING) {
+        warn_report("%s: %s", name, text);
+    } else {
+        qemu_log_mask(kind == HOST_LOG_GUEST_ERROR ? LOG_GUEST_ERROR :
+                                                     LOG_UNIMP,
+                      "%s: %s\n", name, text);
+    }
+}
+
+static void release(Rnic *rnic)
+{
+    g_clear_pointer(&rnic->card, card_free);
+    rnic_net_exit(rnic);
+    rnic_pci_exit(rnic);
+    g_clear_pointer(&rnic->timer, timer_free);
+    g_clear_pointer(&rnic->due, qemu_bh_delete);
+}
+
+static void realize(PCIDevice *pci, Error **errp)
+{
+    Rnic *rnic = RNICEMU(pci);
+    GError *error = NULL;
+
+    if (!rnic_net_check(rnic, errp) || !rnic_pci_init(rnic, errp)) {
+        return;
+    }
+    rnic->host.now = now;
+    rnic->host.set_timer = set_timer;
+    rnic->host.log = log_text;
+    rnic->timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, run_timers, rnic);
+    rnic->due = qemu_bh_new_guarded(run_timers, rnic,
+                                    &DEVICE(rnic)->mem_reentrancy_guard);
+    rnic_net_init(rnic);
+
+    memcpy(&rnic->config.mac, rnic->conf.macaddr.a, sizeof(Mac));
+    rnic->config.pcap = rnic->pcap;
+    rnic->config.trace = rnic->trace;
+    rnic->config.faults = rnic->faults;
+    rnic->card = card_new(RNICEMU_GET_CLASS(rnic)->card_type, &rnic->host,
+                          &rnic->config, &error);
+    if (!rnic->card) {
+        rnic_set_error(errp, error);
+        release(rnic);
+    }
+}
+
+static void unrealize(PCIDevice *pci)
+{
+    release(RNICEMU(pci));
+}
+
+static void reset_hold(Object *object, ResetType type)
+{
+    Rnic *rnic = RNICEMU(object);
+
+    if (rnic->card) {
+        card_reset(rnic->card);
+    }
+}
+
+static uint64_t *property_value(Object *object, void *index)
+{
+    return &RNICEMU(object)->config.properties[GPOINTER_TO_UINT(index)];
+}
+
+static const CardProperty *property_at(Object *object, void *index)
+{
+    return card_type_property(RNICEMU_GET_CLASS(object)->card_type,
+                              GPOINTER_TO_UINT(index));
+}
+
+static void get_property(Object *object, Visitor *visitor, const char *name,
+                         void *index, Error **errp)
+{
+    const Name *names = property_at(object, index)->names;
+    uint64_t value = *property_value(object, index);
+    g_autofree char *text = g_strdup(name_of(names, value));
+
+    if (names) {
+        visit_type_str(visitor, name, &text, errp);
+    } else {
+        visit_type_uint64(visitor, name, &value, errp);
+    }
+}
+
+static void set_property(Object *object, Visitor *visitor, const char *name,
+                         void *index, Error **errp)
+{
+    const CardProperty *property = property_at(object, index);
+    g_autofree char *text = NULL;
+    GError *error = NULL;
+    uint64_t number;
+
+    if (DEVICE(object)->realized) {
+        qdev_prop_set_after_realize(DEVICE(object), name, errp);
+        return;
+    }
+    if (property->names) {
+        visit_type_str(visitor, name, &text, errp);
+    } else if (visit_type_uint64(visitor, name, &number, errp)) {
+        text = g_strdup_printf("%" PRIu64, number);
+    }
+    if (text && !card_property_parse(property, text,
+                                     property_value(object, index), &error)) {
+        rnic_set_error(errp, error);
+    }
+}
+
+static const Property common_properties[] = {
+    DEFINE_NIC_PROPERTIES(Rnic, conf),
+    DEFINE_PROP_STRING("pcap", Rnic, pcap),
+    DEFINE_PROP_STRING("trace", Rnic, trace),
+    DEFINE_PROP_STRING("faults", Rnic, faults),
+    DEFINE_PROP_UINT64("seed", Rnic, config.seed, 0),
+};
+
+static const Property paired_properties[] = {
+    DEFINE_PROP_STRING("ethernet", Rnic, ethernet),
+};
+
+static const VMStateDescription vmstate = {
+    .name = TYPE_RNICEMU,
+    .unmigratable = true,
+};
+
+static void common_class_init(ObjectClass *class, void *data)
+{
+    DeviceClass *device = DEVICE_CLASS(class);
+
+    PCI_DEVICE_CLASS(class)->realize = realize;
+    PCI_DEVICE_CLASS(class)->exit = unrealize;
+    RESETTABLE_CLASS(class)->phases.hold = reset_hold;
+    device->vmsd = &vmstate;
+    set_bit(DEVICE_CATEGORY_NETWORK, device->categories);
+    device_class_set_props(device, common_properties);
+    object_class_property_set_description(class, "pcap",
+                                          "a file for the port's frames");
+    object_class_property_set_description(class, "trace",
+                                          "a file for the card's events");
+    object_class_property_set_description(class, "faults",
+                                          "a file of fault rules");
+    object_class_property_set_description(class, "seed",
+                                          "for the chance in fault rules");
+}
+
+static void card_class_init(ObjectClass *class, void *data)
+{
+    const CardType *type = data;
+    const CardProperty *property;
+
+    RNICEMU_CLASS(class)->card_type = type;
+    DEVICE_CLASS(class)->desc = type->product;
+    rnic_pci_class_init(PCI_DEVICE_CLASS(class), card_type_pci(type));
+    for (unsigned i = 0; (property = card_type_property(type, i)); i++) {
+        object_class_property_add(
+            class, property->name, property->names ? "str" : "uint64",
+            get_property, set_property, NULL, GUINT_TO_POINTER(i));
+        object_class_property_set_description(class, property->name,
+                                              property->help);
+    }
+    if (type->paired_ethernet) {
+        device_class_set_props(DEVICE_CLASS(class), paired_properties);
+        object_class_property_set_description(
+            class, "ethernet", "a netdev to make, for the paired virtio-net");
+    }
+}
+
+static void card_instance_init(Object *object)
+{
+    card_config_init(&RNICEMU(object)->config,
+                     RNICEMU_GET_CLASS(object)->card_type);
+}
+
+static const TypeInfo common_type = {
+    .name = TYPE_RNICEMU,
+    .parent = TYPE_PCI_DEVICE,
+    .abstract = true,
+    .instance_size = sizeof(Rnic),
+    .class_size = sizeof(RnicClass),
+    .class_init = common_class_init,
+    .interfaces = (InterfaceInfo[]){ { INTERFACE_PCIE_DEVICE }, { 0 } },
+};
+
+static void register_types(void)
+{
+    type_register_static(&common_type);
+    for (const CardType *const *type = card_types; *type; type++) {
+        g_autofree char *name =
+            g_strconcat(TYPE_RNICEMU "-", (*type)->name, NULL);
+
+        type_register_static(&(TypeInfo){ .name = name,
+                                          .parent = TYPE_RNICEMU,
+                                          .instance_init = card_instance_init,
+                                          .class_init = card_class_init,
+                                          .class_data = (void *)*type });
+    }
+    rnic_qmp_register();
+}
+
+type_init(register_types)

@@ -1,0 +1,226 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The card's wire, and the netdev that it makes for a paired virtio-net. */
+#include "qemu/osdep.h"
+
+#include "qemu/main-loop.h"
+#include "qemu/timer.h"
+
+#include "qemu/device.h"
+
+/* Like a NIC whose ring is full, a virtio-net that takes nothing loses frames.
+ */
+#define MAX_PAIRED_QUEUED 1024
+/* A blocked stream netdev never resumes by itself once its peer has died. */
+#define UNWEDGE_MS 200
+
+typedef struct PairedClient {
+    NetClientState client;
+    Rnic *rnic; /* NULL once the card is unplugged */
+} PairedClient;
+
+static NetClientState *wire_of(Rnic *rnic)
+{
+    return qemu_get_queue(rnic->nic);
+}
+
+static void resume(void *opaque)
+{
+    Rnic *rnic = opaque;
+
+    if (!rnic->wire_queued) {
+        card_wire_ready(rnic->card);
+    }
+    if (rnic->paired) {
+        qemu_flush_queued_packets(rnic->paired);
+    }
+    qemu_flush_queued_packets(wire_of(rnic));
+}
+
+static void watch_wire(Rnic *rnic)
+{
+    timer_mod(rnic->unwedge,
+              qemu_clock_get_ms(QEMU_CLOCK_REALTIME) + UNWEDGE_MS);
+}
+
+static void unwedge(void *opaque)
+{
+    Rnic *rnic = opaque;
+
+    if (rnic->wire_queued && wire_of(rnic)->peer) {
+        qemu_flush_queued_packets(wire_of(rnic)->peer);
+        watch_wire(rnic);
+    }
+}
+
+static void wire_took_frame(NetClientState *client, ssize_t size)
+{
+    Rnic *rnic = qemu_get_nic_opaque(client);
+
+    if (!--rnic->wire_queued) {
+        qemu_bh_schedule(rnic->resume);
+    }
+}
+
+static bool send_frame(Host *host, const uint8_t *frame, size_t size)
+{
+    Rnic *rnic = rnic_of_host(host);
+
+    if (!qemu_send_packet_async(wire_of(rnic), frame, (int)size,
+                                wire_took_frame)) {
+        rnic->wire_queued++;
+        watch_wire(rnic);
+    }
+    return !rnic->wire_queued;
+}
+
+/* QEMU keeps a frame that comes back from a hub while the card is sending. */
+static ssize_t come_back_later(Rnic *rnic)
+{
+    qemu_bh_schedule(rnic->resume);
+    return 0;
+}
+
+static ssize_t wire_receive(NetClientState *client, const uint8_t *frame,
+                            size_t size)
+{
+    Rnic *rnic = qemu_get_nic_opaque(client);
+
+    if (rnic->busy) {
+        return come_back_later(rnic);
+    }
+    if (rnic->card) {
+        RNIC_ENTER(rnic, card_receive(rnic->card, frame, size));
+    }
+    return (ssize_t)size;
+}
+
+static void wire_link_changed(NetClientState *client)
+{
+    Rnic *rnic = qemu_get_nic_opaque(client);
+
+    card_set_carrier(rnic->card, !client->link_down);
+}
+
+static NetClientInfo wire_info = {
+    .type = NET_CLIENT_DRIVER_NIC,
+    .size = sizeof(NICState),
+    .receive = wire_receive,
+    .link_status_changed = wire_link_changed,
+};
+
+static Rnic *owner_of(NetClientState *client)
+{
+    return container_of(client, PairedClient, client)->rnic;
+}
+
+static void paired_took_frame(NetClientState *client, ssize_t size)
+{
+    if (owner_of(client)) {
+        owner_of(client)->paired_queued--;
+    }
+}
+
+static void send_paired_frame(Host *host, const uint8_t *frame, size_t size)
+{
+    Rnic *rnic = rnic_of_host(host);
+
+    if (rnic->paired && rnic->paired_queued < MAX_PAIRED_QUEUED &&
+        !qemu_send_packet_async(rnic->paired, frame, (int)size,
+                                paired_took_frame)) {
+        rnic->paired_queued++;
+    }
+}
+
+static void set_paired_link(Host *host, bool up)
+{
+    NetClientState *paired = rnic_of_host(host)->paired;
+    NetClientState *ethernet = paired ? paired->peer : NULL;
+
+    if (ethernet && ethernet->link_down == up) {
+        ethernet->link_down = !up;
+        if (ethernet->info->link_status_changed) {
+            ethernet->info->link_status_changed(ethernet);
+        }
+    }
+}
+
+static ssize_t paired_receive(NetClientState *client, const uint8_t *frame,
+                              size_t size)
+{
+    Rnic *rnic = owner_of(client);
+    bool taken = true;
+
+    if (rnic && rnic->busy) {
+        return come_back_later(rnic);
+    }
+    if (rnic) {
+        RNIC_ENTER(rnic, taken = card_send_paired(rnic->card, frame, size));
+    }
+    return taken ? (ssize_t)size : 0;
+}
+
+static void paired_cleanup(NetClientState *client)
+{
+    if (owner_of(client)) {
+        owner_of(client)->paired = NULL;
+    }
+}
+
+static NetClientInfo paired_info = {
+    .type = NET_CLIENT_DRIVER_NONE,
+    .size = sizeof(PairedClient),
+    .receive = paired_receive,
+    .cleanup = paired_cleanup,
+};
+
+bool rnic_net_check(Rnic *rnic, Error **errp)
+{
+    NetClientState *peer = rnic->conf.peers.ncs[0];
+
+    if (rnic->conf.peers.queues > 1 ||
+        (peer && qemu_has_vnet_hdr(peer) && qemu_get_vnet_hdr_len(peer))) {
+        error_setg(errp, "the netdev must have one queue, and no vnet header");
+        return false;
+    }
+    if (rnic->ethernet && qemu_find_netdev(rnic->ethernet)) {
+        error_setg(errp, "ethernet= makes a netdev, but '%s' exists already",
+                   rnic->ethernet);
+        return false;
+    }
+    return true;
+}
+
+void rnic_net_init(Rnic *rnic)
+{
+    DeviceState *device = DEVICE(rnic);
+    const char *model = object_get_typename(OBJECT(rnic));
+
+    rnic->resume =
+        qemu_bh_new_guarded(resume, rnic, &device->mem_reentrancy_guard);
+    rnic->unwedge = timer_new_ms(QEMU_CLOCK_REALTIME, unwedge, rnic);
+    qemu_macaddr_default_if_unset(&rnic->conf.macaddr);
+    rnic->nic = qemu_new_nic(&wire_info, &rnic->conf, model, device->id,
+                             &device->mem_reentrancy_guard, rnic);
+    qemu_format_nic_info_str(wire_of(rnic), rnic->conf.macaddr.a);
+    if (rnic->ethernet) {
+        rnic->paired =
+            qemu_new_net_client(&paired_info, NULL, model, rnic->ethernet);
+        container_of(rnic->paired, PairedClient, client)->rnic = rnic;
+    }
+    rnic->host.send_frame = send_frame;
+    rnic->host.send_paired_frame = send_paired_frame;
+    rnic->host.set_paired_link = set_paired_link;
+}
+
+void rnic_net_exit(Rnic *rnic)
+{
+    /* It lives on, with no link, for as long as its virtio-net does. */
+    if (rnic->paired) {
+        container_of(rnic->paired, PairedClient, client)->rnic = NULL;
+        qemu_del_net_client(g_steal_pointer(&rnic->paired));
+    }
+    qemu_purge_queued_packets(wire_of(rnic));
+    g_clear_pointer(&rnic->nic, qemu_del_nic);
+    g_clear_pointer(&rnic->unwedge, timer_free);
+    g_clear_pointer(&rnic->resume, qemu_bh_delete);
+}

@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* QMP commands: fault rules, and what the driver has left in a card. */
+#include "qemu/osdep.h"
+
+#include "monitor/monitor-internal.h"
+#include "qobject/qdict.h"
+#include "qobject/qlist.h"
+
+#include "qemu/device.h"
+
+static const char *text_argument(QDict *arguments, const char *key,
+                                 Error **errp)
+{
+    const char *text = qdict_get_try_str(arguments, key);
+
+    if (!text) {
+        error_setg(errp, "Parameter '%s' is missing, or is not a string", key);
+    }
+    return text;
+}
+
+/* The card that "id" names. @key is the one other argument, or NULL. */
+static Card *card_for(QDict *arguments, const char *key, Error **errp)
+{
+    const char *id = text_argument(arguments, "id", errp);
+    Object *object;
+
+    if (!id || (key && !text_argument(arguments, key, errp))) {
+        return NULL;
+    }
+    for (const QDictEntry *entry = qdict_first(arguments); entry;
+         entry = qdict_next(arguments, entry)) {
+        if (strcmp(entry->key, "id") != 0 && g_strcmp0(entry->key, key) != 0) {
+            error_setg(errp, "Parameter '%s' is unexpected", entry->key);
+            return NULL;
+        }
+    }
+    object = object_dynamic_cast(
+        object_resolve_path_at(machine_get_container("peripheral"), id),
+        TYPE_RNICEMU);
+    if (!object || !RNICEMU(object)->card) {
+        error_set(errp, ERROR_CLASS_DEVICE_NOT_FOUND,
+                  "'%s' is not an rnicemu device", id);
+        return NULL;
+    }
+    return RNICEMU(object)->card;
+}
+
+static void fault_add(QDict *arguments, QObject **result, Error **errp)
+{
+    Card *card = card_for(arguments, "rule", errp);
+    GError *error = NULL;
+    const char *name;
+    QDict *answer;
+
+    if (!card) {
+        return;
+    }
+    name = faults_add_rule(card_faults(card), qdict_get_str(arguments, "rule"),
+                           &error);
+    if (!name) {
+        rnic_set_error(errp, error);
+        return;
+    }
+    answer = qdict_new();
+    qdict_put_str(answer, "name", name);
+    *result = QOBJECT(answer);
+    /* A rule on time with no "at" has acted by the time of the answer. */
+    card_run_timers(card);
+}
+
+static QDict *describe_rule(const RuleStatus *rule)
+{
+    QDict *entry = qdict_new();
+
+    qdict_put_str(entry, "name", rule->name);
+    qdict_put_str(entry, "rule", rule->text);
+    qdict_put_int(entry, "matched", (int64_t)rule->matched);
+    qdict_put_int(entry, "fired", (int64_t)rule->fired);
+    qdict_put_int(entry, "held", (int64_t)rule->held);
+    qdict_put_bool(entry, "optional", rule->optional);
+    qdict_put_bool(entry, "cleared", rule->cleared);
+    return entry;
+}
+
+static void fault_list(QDict *arguments, QObject **result, Error **errp)
+{
+    Card *card = card_for(arguments, NULL, errp);
+    g_autoptr(GArray) rules = card ? faults_list(card_faults(card)) : NULL;
+    QList *list;
+
+    if (!card) {
+        return;
+    }
+    list = qlist_new();
+    for (unsigned i = 0; i < rules->len; i++) {
+        qlist_append(list, describe_rule(&g_array_index(rules, RuleStatus, i)));
+    }
+    *result = QOBJECT(list);
+}
+
+static void fault_release(QDict *arguments, QObject **result, Error **errp)
+{
+    Card *card = card_for(arguments, "name", errp);
+    GError *error = NULL;
+
+    if (card && !faults_release(card_faults(card),
+                                qdict_get_str(arguments, "name"), &error)) {
+        rnic_set_error(errp, error);
+    }
+}
+
+static void fault_clear(QDict *arguments, QObject **result, Error **errp)
+{
+    Card *card = card_for(arguments, NULL, errp);
+
+    if (card) {
+        faults_clear(card_faults(card));
+    }
+}
+
+static void fault_start(QDict *arguments, QObject **result, Error **errp)
+{
+    Card *card = card_for(arguments, NULL, errp);
+
+    if (card) {
+        faults_command_began(card_faults(card));
+    }
+}
+
+static void put_count(void *counts, const char *kind, unsigned count)
+{
+    qdict_put_int(counts, kind, count);
+}
+
+static void list_objects(QDict *arguments, QObject **result, Error **errp)
+{
+    Card *card = card_for(arguments, NULL, errp);
+
+    if (card) {
+        QDict *counts = qdict_new();
+
+        card_count_objects(card, put_count, counts);
+        *result = QOBJECT(counts);
+    }
+}
+
+/* Registered by hand, so that QEMU's own source and schema stay unpatched. */
+void rnic_qmp_register(void)
+{
+    static const struct {
+        const char *name;
+        QmpCommandFunc *run;
+    } commands[] = {
+        { "rnicemu-fault-add", fault_add },
+        { "rnicemu-fault-list", fault_list },
+        { "rnicemu-fault-release", fault_release },
+        { "rnicemu-fault-clear", fault_clear },
+        { "rnicemu-fault-start", fault_start },
+        { "rnicemu-objects", list_objects },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        qmp_register_command(&qmp_commands, commands[i].name, commands[i].run,
+                             0, 0);
+    }
+}
