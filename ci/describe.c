@@ -11,7 +11,14 @@
 #include "models/catalog.h"
 
 #define STATUS_CANNOT_RUN 125
-#define LABEL_WIDTH 22
+#define LABEL_WIDTH 24
+#define LONG_LIST 100
+
+typedef struct Listing {
+    const Vocabulary *vocabulary;
+    EventKind trigger;      /* that is being printed */
+    GHashTable *long_lists; /* of names: where each was printed */
+} Listing;
 
 static const char *const trigger_help[TRIGGER_COUNT] = {
     [EVENT_COMMAND] = "a firmware command is accepted",
@@ -19,7 +26,8 @@ static const char *const trigger_help[TRIGGER_COUNT] = {
     [EVENT_CQE] = "a completion is about to be written",
     [EVENT_EQE] = "an event entry is about to be written",
     [EVENT_IRQ] = "an interrupt is about to be sent",
-    [EVENT_REGISTER] = "a register or doorbell is read or written",
+    [EVENT_REGISTER] =
+        "a register or doorbell is read (the default) or written",
     [EVENT_PACKET] = "a packet leaves or arrives",
     [EVENT_DMA] = "the card reads or writes guest memory",
     [EVENT_TIME] = "a time has passed",
@@ -62,20 +70,58 @@ static char *values_text(const Name *names, unsigned width)
     for (; names && names->name; names++) {
         list_add(text, names->name);
     }
-    if (!text->len) {
-        g_string_printf(text, width < 64 ? "a number of %u bit%s" : "a number",
-                        width, width == 1 ? "" : "s");
+    if (!text->len && width > 1 && width < 64) {
+        g_string_printf(text, "a number of %u bits", width);
+    } else if (!text->len) {
+        g_string_assign(text, width == 1 ? "0 or 1" : "a number");
     }
     return g_string_free(text, false);
 }
 
-static void print_values(int indent, const char *prefix, const char *name,
+/* With the vendor's numbers, which is what a kernel log gives. */
+static char *codes_text(const Name *names)
+{
+    GString *text = g_string_new(NULL);
+
+    for (; names->name; names++) {
+        list_add(text, names->name);
+        g_string_append_printf(text, "=0x%" PRIx64, names->value);
+    }
+    return g_string_free(text, false);
+}
+
+static void print_values(Listing *listing, int indent, const char *label,
                          const Name *names, unsigned width)
 {
-    g_autofree char *label = g_strconcat(prefix, name, NULL);
     g_autofree char *text = values_text(names, width);
+    const char *earlier = g_hash_table_lookup(listing->long_lists, text);
+    bool coded =
+        g_str_has_prefix(label, "status") ||
+        (g_str_equal(label, "opcode") && listing->trigger == EVENT_COMMAND);
 
+    if (earlier) {
+        print_item(indent, label, "the same as %s", earlier);
+        return;
+    }
+    /* What comes after the last trigger has none to be found under. */
+    if (strlen(text) > LONG_LIST && listing->trigger != EVENT_TIME) {
+        g_hash_table_insert(
+            listing->long_lists, g_strdup(text),
+            g_strdup_printf("%s under on = %s", label,
+                            event_kind_names[listing->trigger]));
+    }
+    if (coded && names && names->name) {
+        g_free(text);
+        text = codes_text(names);
+    }
     print_item(indent, label, "%s", text);
+}
+
+static void print_term(Listing *listing, const char *prefix, const Term *term)
+{
+    g_autofree char *label = g_strconcat(prefix, term->name, NULL);
+
+    print_values(listing, 2, label, term_names(term), term->width);
 }
 
 static void print_property(const CardProperty *property)
@@ -104,20 +150,27 @@ static void print_properties(const CardType *type)
     }
 }
 
-static void print_parameters(const Field *parameters)
+static void print_parameters(Listing *listing, const Field *parameters)
 {
     for (; parameters && parameters->name; parameters++) {
-        print_values(4, "with.", parameters->name, parameters->values,
-                     parameters->width);
+        g_autofree char *label = g_strconcat("with.", parameters->name, NULL);
+
+        print_values(listing, 4, label, parameters->values, parameters->width);
     }
 }
 
-static void print_actions(const Vocabulary *vocabulary)
+static void print_common_keys(void)
 {
     puts("\nKeys of every fault rule");
     print_item(2, "required", "on, action");
     print_item(2, "selectors", "after, skip, interval, probability, times");
     print_item(2, "others", "name, optional");
+}
+
+static void print_actions(Listing *listing)
+{
+    const Vocabulary *vocabulary = listing->vocabulary;
+
     puts("\nKeys of actions");
     print_item(2, "delay", "time");
     print_item(2, "fail", "status and syndrome, where the trigger lists them");
@@ -125,13 +178,14 @@ static void print_actions(const Vocabulary *vocabulary)
     print_item(2, "link-down", "time; without it, for good");
     if (vocabulary->fatal_parameters->len) {
         puts("  fatal");
-        print_parameters((const Field *)vocabulary->fatal_parameters->data);
+        print_parameters(listing,
+                         (const Field *)vocabulary->fatal_parameters->data);
     }
     for (unsigned i = 0; i < vocabulary->emits->len; i++) {
         const EmitTerm *emit = &g_array_index(vocabulary->emits, EmitTerm, i);
 
         print_item(2, "emit", "event = %s", emit->name);
-        print_parameters(emit->parameters);
+        print_parameters(listing, emit->parameters);
     }
 }
 
@@ -168,7 +222,7 @@ static void print_fields(const GPtrArray *terms, const char *scope)
 }
 
 /* Many commands share a field; its names are printed once. */
-static void print_field_values(const GPtrArray *terms)
+static void print_field_values(Listing *listing, const GPtrArray *terms)
 {
     g_autoptr(GHashTable) seen =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -176,6 +230,8 @@ static void print_field_values(const GPtrArray *terms)
     for (unsigned i = 0; i < terms->len; i++) {
         const Term *term = terms->pdata[i];
         g_autofree char *names = values_text(term_names(term), term->width);
+        g_autofree char *label =
+            g_strjoin(" of ", term->name, term->scope, NULL);
 
         if (!term->is_field || !term->names->len ||
             !g_hash_table_add(seen, g_strjoin(" ", term->name, names, NULL))) {
@@ -184,7 +240,7 @@ static void print_field_values(const GPtrArray *terms)
         if (g_hash_table_size(seen) == 1) {
             puts("  Names for the values of fields");
         }
-        print_item(4, term->name, "%s", names);
+        print_values(listing, 4, label, term_names(term), term->width);
     }
 }
 
@@ -208,22 +264,24 @@ static const Name *scopes_of(const Vocabulary *vocabulary, EventKind trigger)
     return term ? term_names(term) : none;
 }
 
-static void print_trigger_head(const Vocabulary *vocabulary, EventKind trigger)
+static void print_trigger_head(Listing *listing, EventKind trigger)
 {
-    const TriggerTerms *terms = &vocabulary->triggers[trigger];
+    const TriggerTerms *terms = &listing->vocabulary->triggers[trigger];
     g_autofree char *actions =
-        vocabulary_actions_text(vocabulary, trigger, false);
+        vocabulary_actions_text(listing->vocabulary, trigger, false);
 
+    listing->trigger = trigger;
     printf("\non = %s: %s\n", event_kind_names[trigger], trigger_help[trigger]);
     print_item(2, "action", "%s%s", actions,
                trigger == EVENT_REGISTER ? "; with dir = write, duplicate" :
                                            "");
     if (terms->status_width) {
-        print_values(2, "", "status (to fail)", terms->statuses,
+        print_values(listing, 2, "status (to fail)", terms->statuses,
                      terms->status_width);
     }
     if (terms->syndrome_width) {
-        print_values(2, "", "syndrome (to fail)", NULL, terms->syndrome_width);
+        print_values(listing, 2, "syndrome (to fail)", NULL,
+                     terms->syndrome_width);
     }
     if (trigger == EVENT_TIME) {
         print_item(2, "at, every", "a time such as 20s or 1.5ms");
@@ -231,37 +289,35 @@ static void print_trigger_head(const Vocabulary *vocabulary, EventKind trigger)
     }
 }
 
-static void print_trigger(const Vocabulary *vocabulary, EventKind trigger)
+static void print_trigger(Listing *listing, EventKind trigger)
 {
-    const GPtrArray *terms = vocabulary->triggers[trigger].terms;
+    const GPtrArray *terms = listing->vocabulary->triggers[trigger].terms;
 
-    print_trigger_head(vocabulary, trigger);
+    print_trigger_head(listing, trigger);
     for (unsigned i = 0; i < terms->len; i++) {
         const Term *term = terms->pdata[i];
 
         if (!term->is_field) {
-            print_values(2, term->plain ? "" : "match.", term->name,
-                         term_names(term), term->width);
+            print_term(listing, term->plain ? "" : "match.", term);
         }
     }
     print_fields(terms, NULL);
-    for (const Name *scope = scopes_of(vocabulary, trigger); scope->name;
-         scope++) {
+    for (const Name *scope = scopes_of(listing->vocabulary, trigger);
+         scope->name; scope++) {
         if (has_fields(terms, scope->name)) {
             printf("  With %s = %s\n", scope_key(trigger), scope->name);
             print_fields(terms, scope->name);
         }
     }
-    print_field_values(terms);
+    print_field_values(listing, terms);
 }
 
 /* One command or register, with the width of each field. */
-static void print_scope(const Vocabulary *vocabulary, EventKind trigger,
-                        const Name *scope)
+static void print_scope(Listing *listing, EventKind trigger, const Name *scope)
 {
-    const GPtrArray *terms = vocabulary->triggers[trigger].terms;
+    const GPtrArray *terms = listing->vocabulary->triggers[trigger].terms;
 
-    print_trigger_head(vocabulary, trigger);
+    print_trigger_head(listing, trigger);
     if (trigger == EVENT_REGISTER) {
         print_item(2, scope_key(trigger), "%s", scope->name);
     } else {
@@ -274,15 +330,14 @@ static void print_scope(const Vocabulary *vocabulary, EventKind trigger,
 
             if (term->uses & use &&
                 (in_scope(term, NULL) || in_scope(term, scope->name))) {
-                print_values(2, use == FIELD_SET ? "field = " : "match.",
-                             term->name, term_names(term), term->width);
+                print_term(listing, use == FIELD_SET ? "field = " : "match.",
+                           term);
             }
         }
     }
 }
 
-static bool print_topic(const Vocabulary *vocabulary, const char *topic,
-                        GError **error)
+static bool print_topic(Listing *listing, const char *topic, GError **error)
 {
     g_autoptr(GPtrArray) topics = g_ptr_array_new();
     bool found = false;
@@ -290,14 +345,14 @@ static bool print_topic(const Vocabulary *vocabulary, const char *topic,
     for (EventKind trigger = 0; trigger < TRIGGER_COUNT; trigger++) {
         g_ptr_array_add(topics, (char *)event_kind_names[trigger]);
         if (text_same_word(topic, event_kind_names[trigger])) {
-            print_trigger(vocabulary, trigger);
+            print_trigger(listing, trigger);
             found = true;
         }
-        for (const Name *scope = scopes_of(vocabulary, trigger); scope->name;
-             scope++) {
+        for (const Name *scope = scopes_of(listing->vocabulary, trigger);
+             scope->name; scope++) {
             g_ptr_array_add(topics, (char *)scope->name);
             if (text_same_word(topic, scope->name)) {
-                print_scope(vocabulary, trigger, scope);
+                print_scope(listing, trigger, scope);
                 found = true;
             }
         }
@@ -310,16 +365,20 @@ static bool describe_card(const CardType *type, const char *topic,
                           GError **error)
 {
     g_autoptr(Vocabulary) vocabulary = card_type_vocabulary(type);
+    g_autoptr(GHashTable) long_lists =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Listing listing = { vocabulary, .long_lists = long_lists };
 
     if (topic) {
-        return print_topic(vocabulary, topic, error);
+        return print_topic(&listing, topic, error);
     }
     printf("%s: %s, driven by %s\n", type->name, type->product, type->drivers);
     print_properties(type);
-    print_actions(vocabulary);
+    print_common_keys();
     for (EventKind trigger = 0; trigger < TRIGGER_COUNT; trigger++) {
-        print_trigger(vocabulary, trigger);
+        print_trigger(&listing, trigger);
     }
+    print_actions(&listing);
     printf("\nFor one trigger, opcode or register: rnicemu describe %s NAME\n",
            type->name);
     return true;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * json-glib takes most of a minute for a million lines. So a line that starts
- * as the card writes it is only skimmed, and is parsed if it gets drawn.
+ * json-glib is too slow for a million lines. So a line that starts as the card
+ * writes it is only skimmed, and is parsed if it gets drawn.
  */
 #include "ci/timeline/reader.h"
 
@@ -40,19 +40,22 @@ unsigned kind_named(const char *name, size_t size)
 JsonObject *parse_object(const char *json)
 {
     g_autoptr(JsonParser) parser = json_parser_new();
+    /* Outside an array, json-glib ignores whatever follows the first value. */
+    g_autofree char *enclosed = g_strconcat("[", json, "]", NULL);
     unsigned brackets = 0;
-    JsonNode *root;
+    JsonArray *values;
 
     for (const char *next = json; *next; next++) {
         brackets += *next == '[' || *next == '{';
     }
     if (*json != '{' || brackets > MAX_BRACKETS ||
-        !json_parser_load_from_data(parser, json, -1, NULL)) {
+        !json_parser_load_from_data(parser, enclosed, -1, NULL)) {
         return NULL;
     }
-    root = json_parser_get_root(parser);
-    return root && JSON_NODE_HOLDS_OBJECT(root) ? json_node_dup_object(root) :
-                                                  NULL;
+    values = json_node_get_array(json_parser_get_root(parser));
+    return json_array_get_length(values) == 1 ?
+               json_node_dup_object(json_array_get_element(values, 0)) :
+               NULL;
 }
 
 char *node_text(JsonNode *node)

@@ -88,7 +88,22 @@ static void add_member(JsonObject *object, const char *key, JsonNode *node,
     g_string_append_printf(detail, "=%s", text);
 }
 
-static void take_rest(Wording *wording, bool with_fields)
+/* The fields that say which object it is, and what a register holds. */
+static void add_landmark(JsonObject *fields, const char *key, JsonNode *node,
+                         void *detail)
+{
+    static const char *const keys[] = { "qpn", "cqn", "eqn", "state", NULL };
+
+    /* A register's value is only its fields over again, if it has any. */
+    if (g_str_equal(key, "value") ?
+            json_object_get_size(fields) == 1 :
+            g_strv_contains(keys, key) ||
+                json_object_has_member(fields, "value")) {
+        add_member(fields, key, node, detail);
+    }
+}
+
+static void take_rest(Wording *wording, bool all_fields)
 {
     JsonNode *node = json_object_get_member(wording->members, "fields");
     g_autoptr(JsonObject) fields = node && JSON_NODE_HOLDS_OBJECT(node) ?
@@ -97,8 +112,9 @@ static void take_rest(Wording *wording, bool with_fields)
 
     json_object_remove_member(wording->members, "fields");
     json_object_foreach_member(wording->members, add_member, wording->detail);
-    if (fields && with_fields) {
-        json_object_foreach_member(fields, add_member, wording->detail);
+    if (fields) {
+        json_object_foreach_member(
+            fields, all_fields ? add_member : add_landmark, wording->detail);
     }
 }
 
@@ -124,6 +140,9 @@ static void word_packet(Wording *wording, Row *row)
     row->wire_side = true;
     row->shape =
         take_is(wording, "dir", "rx") ? SHAPE_TO_CARD : SHAPE_FROM_CARD;
+    if (!row->mark) {
+        json_object_remove_member(wording->members, "syndrome");
+    }
     take_into(wording, "opcode", wording->title);
     if (!wording->title->len) {
         add_word(wording->title, protocol ? protocol : "packet");
@@ -191,7 +210,7 @@ static void word_event(Wording *wording, unsigned kind, const char *name,
     if (row->shape == SHAPE_NOTE) {
         row->wire_side = kind != EVENT_GUEST_ERROR;
     }
-    take_rest(wording, all_fields || row->mark || kind == EVENT_REGISTER);
+    take_rest(wording, all_fields || row->mark);
 }
 
 /* @subject is the row of the event that it fired on, or NULL. */
@@ -292,7 +311,7 @@ static void add_gap(GArray *rows, const Pick *previous, const Pick *next)
         row = omission_row(previous, next);
     } else if (previous && next->entry.time - previous->entry.time >= SILENCE) {
         row.title = span_text(next->entry.time - previous->entry.time);
-        row.detail = g_strdup("without an event");
+        row.detail = g_strdup("later");
     }
     if (row.title) {
         g_array_append_val(rows, row);

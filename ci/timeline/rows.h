@@ -28,7 +28,7 @@ typedef struct Row {
     char *title, *detail;
 } Row;
 
-/* Of Row. Without @all_fields, only errors show the fields of their records. */
+/* Of Row. Without @all_fields, only errors show all of their fields. */
 GArray *rows_from_picks(GSequence *picks, bool all_fields);
 
 /* The title and the detail, wrapped. */

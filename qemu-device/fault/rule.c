@@ -196,7 +196,7 @@ bool rule_set_link(RuleSet *set, GError **error)
 
 char *rule_set_to_file(const RuleSet *set)
 {
-    GString *file = g_string_new(NULL);
+    GString *file = g_string_new(set->rules->len ? "" : "# No rules.\n");
 
     for (unsigned i = 0; i < set->rules->len; i++) {
         const Rule *rule = rule_set_at(set, i);

@@ -120,6 +120,10 @@ bool syntax_read_file(const char *path, DraftFn *take, void *opaque,
     if (!text) {
         return false;
     }
+    /* Most likely whatever was to write it has failed. Comments alone pass. */
+    if (!text[strspn(text, " \t\r\n")]) {
+        return refuse_at(reader.place, error, "the file is empty");
+    }
     for (const char *line = text; *line;) {
         size_t size = 0;
 

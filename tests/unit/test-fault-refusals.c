@@ -12,6 +12,7 @@
 static const struct {
     const char *file, *error;
 } refusals[] = {
+    { "", " the file is empty" },
     { "[a\n", "1: expected [NAME], not '[a'" },
     { "[]\n", "1: expected [NAME], not '[]'" },
     { "[a] b\n", "1: expected [NAME], not '[a] b'" },
