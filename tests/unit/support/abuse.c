@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "abuse.h"
+
+#include "engine/wire/roce.h"
+#include "models/model.h"
+
+/* Enough for honest work; a 2 GiB message is cut short by the next step. */
+#define STEPS_PER_WAIT 200
+#define MAX_ALLOCATED (256 << 10)
+
+typedef struct Script {
+    const uint8_t *data;
+    size_t left;
+} Script;
+
+static const uint8_t *take_bytes(Script *script, size_t *size)
+{
+    const uint8_t *bytes = script->data;
+
+    *size = MIN(*size, script->left);
+    script->data += *size;
+    script->left -= *size;
+    return bytes;
+}
+
+static uint64_t take(Script *script, size_t size)
+{
+    const uint8_t *bytes = take_bytes(script, &size);
+
+    return load_le(bytes, size);
+}
+
+/* A length, and then that many bytes. */
+static const uint8_t *take_block(Script *script, size_t *size)
+{
+    *size = take(script, 1) * 2;
+    return take_bytes(script, size);
+}
+
+static void touch_register(Pair *pair, Script *script)
+{
+    Card *card = pair->a.machine->card;
+    const Register *reg = card->model->registers;
+    unsigned count = 0, size = 1 << take(script, 1) % 4;
+    uint64_t offset;
+
+    while (reg[count].name) {
+        count++;
+    }
+    reg += take(script, 1) % MAX(count, 1);
+    offset = reg->offset + take(script, 1) * reg->stride;
+    offset += take(script, 1) * size;
+    if (take(script, 1) % 4) {
+        card_write(card, reg->bar, offset, size, take(script, size));
+    } else {
+        card_read(card, reg->bar, offset, size);
+    }
+}
+
+static void scribble(Pair *pair, Script *script)
+{
+    uint64_t address = take(script, 3) % MAX_ALLOCATED;
+    size_t size;
+    const uint8_t *bytes = take_block(script, &size);
+
+    memcpy(machine_at(pair->a.machine, address), bytes, size);
+}
+
+static void run_command(Pair *pair, Script *script)
+{
+    size_t size;
+    const uint8_t *bytes = take_block(script, &size);
+
+    pair->a.driver->ops->raw_command(pair->a.driver, bytes, size);
+}
+
+static void post_bytes(Pair *pair, Script *script)
+{
+    size_t size;
+    const uint8_t *bytes = take_block(script, &size);
+
+    pair->a.driver->ops->raw_request(pair->a.driver, pair->a.qpn, bytes, size);
+}
+
+static Buffer take_buffer(Script *script, Buffer whole)
+{
+    uint32_t offset = take(script, 2);
+    Buffer buffer = slice(whole, offset, take(script, 2));
+
+    if (take(script, 1) % 16 == 15) {
+        buffer.key ^= take(script, 2);
+        buffer.length ^= take(script, 4);
+        buffer.address ^= take(script, 8);
+    }
+    return buffer;
+}
+
+static void post_request(Pair *pair, Script *script)
+{
+    unsigned flags = take(script, 1);
+    End *end = flags & 1 ? &pair->a : &pair->b;
+    End *other = flags & 1 ? &pair->b : &pair->a;
+    Request request = { take(script, 1) % (WORK_RECEIVE + 1),
+                        .has_immediate = flags & 2, .fenced = flags & 4,
+                        .unsignaled = flags & 8, .solicited = flags & 16 };
+
+    request.local = take_buffer(script, end->buffer);
+    request.remote = take_buffer(script, other->buffer);
+    end_post(end, request);
+}
+
+static void send_frame(Pair *pair, Script *script)
+{
+    size_t size;
+    const uint8_t *bytes = take_block(script, &size);
+    g_autofree uint8_t *exact = g_memdup2(bytes, size);
+
+    card_receive(pair->a.machine->card, exact, size);
+}
+
+/* Change the peer's latest frame, and mend its CRC so that it gets through. */
+static void forge_frame(Pair *pair, Script *script)
+{
+    size_t size = 0;
+    const void *last =
+        pair->b.machine->last_frame ?
+            g_bytes_get_data(pair->b.machine->last_frame, &size) :
+            NULL;
+    RoceFrame forged;
+    Frame frame;
+
+    if (!last || size > sizeof(forged.data)) {
+        return;
+    }
+    memcpy(forged.data, last, size);
+    for (unsigned changes = take(script, 1) % 8; changes; changes--) {
+        size_t place = take(script, 1) % size;
+
+        forged.data[place] = take(script, 1);
+    }
+    if (frame_parse(&frame, forged.data, size) &&
+        roce_parse(&(IbPacket){ 0 }, &frame)) {
+        forged.size = frame.end;
+        forged.ip = frame.ip;
+        forged.transport = frame.transport;
+        roce_seal(&forged);
+    }
+    card_receive(pair->a.machine->card, forged.data, size);
+}
+
+static void wait(Pair *pair, Script *script)
+{
+    int64_t end = pair->world->now + (TIME_US << take(script, 1) % 23);
+
+    for (unsigned i = 0; i < STEPS_PER_WAIT; i++) {
+        if (!world_step(pair->world, end)) {
+            pair->world->now = end;
+            break;
+        }
+    }
+}
+
+static void add_rule(Pair *pair, Script *script)
+{
+    static const char *const triggers[] = {
+        "command",
+        "wqe",
+        "cqe",
+        "eqe",
+        "irq",
+        "register",
+        "register,dir=write",
+        "packet",
+        "dma",
+        "time",
+    };
+    static const char *const actions[] = {
+        "drop",
+        "delay,time=1ms",
+        "hold",
+        "fail",
+        "duplicate",
+        "corrupt",
+        "fatal",
+        "offline",
+        "link-down,time=2ms",
+        "emit,event=QP_FATAL",
+        "emit,event=CQ_OVERRUN",
+    };
+    const char *trigger = triggers[take(script, 1) % G_N_ELEMENTS(triggers)];
+    const char *action = actions[take(script, 1) % G_N_ELEMENTS(actions)];
+    g_autofree char *rule =
+        g_strdup_printf("on=%s,action=%s,skip=%u,times=3", trigger, action,
+                        (unsigned)take(script, 1) % 8);
+
+    /* Some of the pairs make no sense, and are refused. */
+    faults_add_rule(card_faults(pair->a.machine->card), rule, NULL);
+}
+
+static void clear_rules(Pair *pair, Script *script)
+{
+    faults_clear(card_faults(pair->a.machine->card));
+}
+
+static void check_recovery(Pair *pair)
+{
+    End *end = &pair->a;
+    const DriverOps *ops = end->driver->ops;
+
+    clear_rules(pair, NULL);
+    card_reset(end->machine->card);
+    g_assert(!machine_objects(end->machine, NULL));
+    g_assert(!end->machine->card->memory_used);
+
+    memset(machine_at(end->machine, 0), 0, MAX_ALLOCATED);
+    end->machine->allocated = PAGE;
+    g_free(end->driver);
+    end->driver = ops->probe(end->machine);
+}
+
+void abuse_card(const DriverOps *ops, const uint8_t *data, size_t size)
+{
+    static void (*const steps[])(Pair *, Script *) = {
+        touch_register, scribble,     run_command, post_bytes,
+        post_request,   post_request, send_frame,  forge_frame,
+        wait,           wait,         add_rule,    clear_rules,
+    };
+    Script script = { data, size };
+    unsigned flags = take(&script, 1);
+    g_autoptr(Pair) pair = pair_new((PairOptions){
+        ops, ops, .datagram = flags % 4 == 3, .ipv6 = flags & 4 });
+
+    while (script.left) {
+        steps[take(&script, 1) % G_N_ELEMENTS(steps)](pair, &script);
+    }
+    check_recovery(pair);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Any bytes as what a guest and a wire do to a live card. */
+#ifndef RNICEMU_TESTS_ABUSE_H
+#define RNICEMU_TESTS_ABUSE_H
+
+#include "driver.h"
+
+/* Aborts if a reset leaves anything behind, or the card then fails to start. */
+void abuse_card(const DriverOps *ops, const uint8_t *script, size_t size);
+
+#endif

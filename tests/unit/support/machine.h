@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Machines for cards without QEMU: memory, a fake clock and a bad cable. */
+#ifndef RNICEMU_TESTS_MACHINE_H
+#define RNICEMU_TESTS_MACHINE_H
+
+#include "models/card.h"
+
+#define MEMORY_SIZE (16 << 20)
+#define PAGE 4096
+#define MAX_VECTORS 64
+
+typedef struct World World;
+
+typedef struct Machine {
+    Host host;
+    World *world;
+    unsigned index;
+    Card *card;
+    Mac mac;
+    IpAddress address;
+
+    uint8_t *memory;
+    uint64_t allocated;
+    int64_t deadline;
+
+    unsigned interrupts[MAX_VECTORS];
+    unsigned complaints, pcie_errors[2]; /* by "fatal" */
+    unsigned frames_sent;
+    bool wire_blocked;
+    GBytes *last_frame;
+    GQueue paired_frames; /* of GBytes */
+    bool paired_link;
+} Machine;
+
+/* Each is a chance per frame, from 0 to 1. */
+typedef struct Cable {
+    double loss, repetition, reordering, corruption;
+} Cable;
+
+struct World {
+    int64_t now;
+    GRand *random;
+    Cable cable;
+    GSequence *in_flight;
+    uint64_t frame_serial;
+    unsigned count;
+    Machine *machines[2];
+};
+
+World *world_new(uint32_t seed);
+void world_free(World *world);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(World, world_free)
+
+/* @properties are "name=value,...", or NULL. */
+Machine *world_add(World *world, const char *card, const char *properties);
+
+/* Take the next frame or timer, unless it comes after @deadline. */
+bool world_step(World *world, int64_t deadline);
+void world_run(World *world, int64_t duration);
+/* Long enough for any exchange, and shorter than any time-out. */
+void world_settle(World *world);
+
+/* Whole zeroed pages. */
+uint64_t machine_allocate(Machine *machine, size_t size);
+uint8_t *machine_at(Machine *machine, uint64_t address);
+
+const char *machine_add_rule(Machine *machine, const char *text);
+RuleStatus machine_rule(Machine *machine, const char *name);
+/* Of one kind, or with NULL of all. */
+unsigned machine_objects(Machine *machine, const char *kind);
+
+#endif
