@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The rnicemu command.
+
+RUNNER_SOURCES := $(sort $(shell find ci -name '*.c'))
+
+build/rnicemu: $(RUNNER_SOURCES:%.c=build/obj/%.o) build/libcards.a
+	$(call show,LINK) $(CC) $(LDFLAGS) -o $@ $^ $(CARD_LIBS) \
+		$(call library_libs,json-glib-1.0) -lm
+
+.PHONY: runner
+runner: build/rnicemu

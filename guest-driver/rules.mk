@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The initramfs: init, and this checkout's programs and scripts for the guest.
+
+INIT_OBJECTS := $(patsubst %.c,build/obj/%.o,$(wildcard images/init/*.c ci/channel/*.c))
+GUEST_PROGRAMS := $(patsubst guest-driver/programs/%.c,build/guest/%, \
+	$(wildcard guest-driver/programs/*.c))
+GUEST_TOOLS := build/guest/rnicemu-ctl $(GUEST_PROGRAMS) $(wildcard guest-driver/scripts/*)
+
+# Static, to run before there is a root. GLib's user look-ups would need shared
+# libraries, and init makes none.
+build/guest/rnicemu-ctl: $(INIT_OBJECTS)
+	$(call show,LINK) $(CC) -static -s -o $@ $^ $(call library_libs,--static glib-2.0) \
+		$(foreach name,getpwuid getpwuid_r getpwnam_r, \
+			-Wl,--wrap=$(name),--defsym=__wrap_$(name)=abort)
+
+$(GUEST_PROGRAMS): build/guest/%: build/obj/guest-driver/programs/%.o
+	$(call show,LINK) $(CC) -o $@ $^ $(call library_libs,libibverbs librdmacm)
+
+# The folders are prerequisites so that removing a file counts as a change.
+build/initramfs.cpio: $(GUEST_TOOLS) $(wildcard guest-driver/programs guest-driver/scripts)
+	$(call show,CPIO) tree=$$(mktemp -d $@.XXXXXX) && trap 'rm -rf "$$tree"' EXIT && \
+		bin=tools/usr/local/bin && install -d $$tree/root/$$bin && \
+		install $(GUEST_TOOLS) $$tree/root/$$bin && \
+		ln -s rnicemu-ctl $$tree/root/$$bin/reboot && \
+		ln -s rnicemu-ctl $$tree/root/$$bin/poweroff && \
+		ln -s $$bin/rnicemu-ctl $$tree/root/init && \
+		(cd $$tree/root && find . | cpio --quiet -o -H newc -R 0:0) >$$tree/cpio && \
+		mv $$tree/cpio $@
+
+.PHONY: guest
+guest: build/initramfs.cpio

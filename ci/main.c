@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/nearest.h"
+#include "ci/describe.h"
+#include "ci/run/device.h"
+#include "ci/run/images.h"
+#include "ci/run/outcome.h"
+#include "ci/run/run.h"
+#include "ci/timeline/timeline.h"
+
+#define VERSION "0.1.0"
+
+static int version_main(int argc, char **argv);
+static int help_main(int argc, char **argv);
+
+static const struct {
+    const char *name, *help;
+    int (*main)(int argc, char **argv);
+} commands[] = {
+    { "run", "boot guests with RDMA cards, and run a command", run_main },
+    { "devices", "list the cards", devices_main },
+    { "describe", "list a card's properties and the names for fault rules",
+      describe_main },
+    { "timeline", "draw a trace", timeline_main },
+    { "--version", "print the versions of rnicemu and its parts",
+      version_main },
+    { "--help", "print this text", help_main },
+};
+
+static int version_main(int argc, char **argv)
+{
+    printf("rnicemu " VERSION "\n");
+    images_print_versions();
+    return 0;
+}
+
+static void print_usage(FILE *file)
+{
+    fprintf(file, "Usage: rnicemu COMMAND [ARGUMENT...]\n\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        fprintf(file, "  %-10s %s\n", commands[i].name, commands[i].help);
+    }
+    fprintf(file, "\n\"rnicemu run --help\" lists the options of a run.\n");
+}
+
+static int help_main(int argc, char **argv)
+{
+    print_usage(stdout);
+    return 0;
+}
+
+/* Otherwise a socket could become standard output. */
+static void fill_closed_streams(void)
+{
+    int fd;
+
+    do {
+        fd = open("/dev/null", O_RDWR);
+    } while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0) {
+        close(fd);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    const char *names[G_N_ELEMENTS(commands) + 1] = { NULL };
+
+    fill_closed_streams();
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_RUNNER;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(argv[1], commands[i].name)) {
+            return commands[i].main(argc - 1, argv + 1);
+        }
+        names[i] = commands[i].name;
+    }
+    fprintf(stderr, "rnicemu: unknown command '%s'; did you mean '%s'?\n",
+            argv[1], nearest_name(argv[1], names));
+    return STATUS_RUNNER;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/run/accelerator.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/kvm.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "ci/run/say.h"
+
+/* Without these flags /dev/kvm can exist, open, and never run a guest. */
+static bool processor_virtualizes(void)
+{
+    g_autofree char *info = NULL;
+
+    return g_file_get_contents("/proc/cpuinfo", &info, NULL, NULL) &&
+           g_regex_match_simple("^flags\\s*:.* (vmx|svm)( |$)", info,
+                                G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+}
+
+static bool kvm_works(GError **error)
+{
+    if (!processor_virtualizes()) {
+        return fail(error,
+                    "the processor has neither the vmx nor the svm flag");
+    }
+    int kvm = open("/dev/kvm", O_RDWR | O_CLOEXEC);
+    if (kvm < 0) {
+        return fail(error, "/dev/kvm: %s", g_strerror(errno));
+    }
+    int machine = ioctl(kvm, KVM_CREATE_VM, 0);
+    if (machine < 0) {
+        fail(error, "KVM makes no machine: %s", g_strerror(errno));
+    } else {
+        close(machine);
+    }
+    close(kvm);
+    return machine >= 0;
+}
+
+bool accelerator_choose(Options *options, GError **error)
+{
+    if (options->accelerator == ACCELERATOR_AUTO) {
+        options->accelerator = !options->fast_forward && kvm_works(NULL) ?
+                                   ACCELERATOR_KVM :
+                                   ACCELERATOR_TCG;
+    } else if (options->accelerator == ACCELERATOR_KVM && !kvm_works(error)) {
+        g_prefix_error(error, "--accel kvm: ");
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Whether guests run on KVM. */
+#ifndef RNICEMU_CI_RUN_ACCELERATOR_H
+#define RNICEMU_CI_RUN_ACCELERATOR_H
+
+#include "ci/run/options.h"
+
+/* Replaces ACCELERATOR_AUTO, and refuses a KVM that would not work. */
+bool accelerator_choose(Options *options, GError **error);
+
+#endif

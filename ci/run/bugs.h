@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Finds the reports of bugs in a kernel's log. */
+#ifndef RNICEMU_CI_RUN_BUGS_H
+#define RNICEMU_CI_RUN_BUGS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct Bugs Bugs;
+
+typedef void BugFn(void *opaque, const char *title, const char *report);
+
+/* A WARN is passed over if one of the GRegex in @allowed matches its head. */
+Bugs *bugs_new(const GPtrArray *allowed, BugFn *found, void *opaque);
+
+/* A line of the kernel's own, without level or time. */
+void bugs_read(Bugs *bugs, const char *line);
+
+/* No more lines of the current report will come. */
+void bugs_flush(Bugs *bugs);
+
+/* A panic has been reported in full. */
+bool bugs_kernel_is_dead(const Bugs *bugs);
+
+#endif

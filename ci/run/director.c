@@ -1,0 +1,318 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/run/director.h"
+
+#include <errno.h>
+#include <glib-unix.h>
+#include <sys/socket.h>
+
+#include "base/duration.h"
+#include "ci/channel/sink.h"
+#include "ci/run/control.h"
+#include "ci/run/qemu-command.h"
+#include "ci/run/rule-counts.h"
+#include "ci/run/say.h"
+#include "ci/run/symbols.h"
+
+/* In seconds of host time. docs/cli.md states them. */
+enum {
+    FOREVER = 0,
+    BOOT_LIMIT = 300,
+    LISTEN_LIMIT = 10,
+    READY_LIMIT = 60,
+    PEER_END_LIMIT = 5,
+    FINISH_LIMIT = 30,
+};
+
+#define DUMP_LINES 1000
+
+/* Connecting to find out would end servers such as perftest's. */
+#define LISTENS                                            \
+    "grep -qs ':0000 0A ' /proc/net/tcp /proc/net/tcp6 ||" \
+    "[[ $(rdma resource show cm_id state LISTEN) ]]"
+
+typedef struct Run {
+    const Options *options;
+    Outcome *outcome;
+    Guest guests[MAX_GUESTS];
+    Control controls[MAX_GUESTS];
+    unsigned count; /* of the guests that have started */
+    Job *check;     /* whether a peer is ready */
+    bool timed_out, winding_up;
+} Run;
+
+typedef bool TestFn(const Run *run, const Guest *guest);
+
+static gboolean set_flag(void *flag)
+{
+    *(bool *)flag = true;
+    return G_SOURCE_CONTINUE;
+}
+
+static bool is_halted(const Run *run)
+{
+    bool halted = run->timed_out;
+
+    for (unsigned i = 0; i < run->count; i++) {
+        halted |= run->guests[i].broken;
+    }
+    return run->outcome->signal || (halted && !run->winding_up);
+}
+
+static bool all_pass(const Run *run, TestFn *test, const Guest *only)
+{
+    for (const Guest *guest = run->guests; guest < run->guests + run->count;
+         guest++) {
+        if ((!only || guest == only) && !test(run, guest)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/*
+ * Keep the guests going until one, or with NULL each, passes a test. Returns
+ * false if the time is up or the run is halted.
+ */
+static bool await(Run *run, TestFn *test, const Guest *only, unsigned seconds)
+{
+    bool expired = false;
+    guint timer =
+        seconds ? g_timeout_add(seconds * 1000, set_flag, &expired) : 0;
+
+    for (;; g_main_context_iteration(NULL, true)) {
+        for (unsigned i = 0; i < run->count; i++) {
+            guest_advance(&run->guests[i]);
+        }
+        for (unsigned i = 0; i < run->count; i++) {
+            control_advance(&run->controls[i]);
+        }
+        if (is_halted(run) || expired || all_pass(run, test, only)) {
+            break;
+        }
+    }
+    g_clear_handle_id(&timer, g_source_remove);
+    return !is_halted(run) && all_pass(run, test, only);
+}
+
+static bool has_booted(const Run *run, const Guest *guest)
+{
+    return guest->machine.boots;
+}
+
+static bool is_up(const Run *run, const Guest *guest)
+{
+    return guest->up;
+}
+
+static bool has_answered(const Run *run, const Guest *guest)
+{
+    return qmp_is_idle(guest->machine.qmp);
+}
+
+static bool has_ended(const Run *run, const Guest *guest)
+{
+    return guest->status >= 0;
+}
+
+static bool is_at_rest(const Run *run, const Guest *guest)
+{
+    return !guest->command_wanted || has_ended(run, guest) ||
+           guest->machine.power != POWER_ON;
+}
+
+static bool is_checked(const Run *run, const Guest *peer)
+{
+    return run->check->status != JOB_RUNNING || peer->status > 0 ||
+           (peer->status == 0 && !peer->own->ready);
+}
+
+static bool is_finished(const Run *run, const Guest *guest)
+{
+    return guest_is_finished(guest);
+}
+
+static bool start_guests(Run *run, const Images *images, GError **error)
+{
+    int wire[MAX_GUESTS] = { -1, -1 };
+
+    if (run->options->guest_count > 1 &&
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, wire)) {
+        return fail(error, "cannot join the guests: %s", g_strerror(errno));
+    }
+    for (unsigned i = 0; i < run->options->guest_count; i++, run->count++) {
+        run->controls[i] = (Control){ &run->guests[i], run->guests };
+        run->guests[i] = (Guest){
+            .index = i,
+            .options = run->options,
+            .own = &run->options->guests[i],
+            .images = images,
+            .outcome = run->outcome,
+            .machine.on_caller = control_receive,
+            .machine.opaque = &run->controls[i],
+        };
+        if (!guest_start(&run->guests[i], wire[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool await_cards(Run *run)
+{
+    if (!await(run, has_booted, NULL, BOOT_LIMIT) && !is_halted(run)) {
+        outcome_report(run->outcome, PROBLEM_RUNNER, NULL, NULL,
+                       "a guest did not boot in %d s", BOOT_LIMIT);
+        return false;
+    }
+    return await(run, is_up, NULL, FOREVER);
+}
+
+/* The text is an argument of its own, so that "exit" in it ends one try. */
+static Job *keep_trying(Guest *peer, const char *text)
+{
+    g_autofree char *quoted = g_shell_quote(text);
+    g_autofree char *loop =
+        g_strdup_printf("until (eval %s); do sleep 0.1; done", quoted);
+
+    return guest_start_script(peer, loop);
+}
+
+static bool start_peer(Run *run, Guest *peer)
+{
+    const char *ready = peer->own->ready;
+    bool may_go_on = true;
+
+    peer->command_wanted = peer->own->script;
+    if (!peer->own->script && !ready) {
+        return true;
+    }
+    guest_advance(peer);
+    /* A peer that reboots on the way takes the check with it. */
+    while (await(run, is_up, peer, FOREVER)) {
+        run->check = keep_trying(peer, ready ?: LISTENS);
+        await(run, is_checked, peer, ready ? READY_LIMIT : LISTEN_LIMIT);
+        if (run->check->status != JOB_LOST ||
+            peer->machine.power == POWER_OFF) {
+            break;
+        }
+        g_clear_pointer(&run->check, job_free);
+    }
+    if (ready && !is_halted(run) && run->check->status) {
+        outcome_report(run->outcome, PROBLEM_PEER, peer->name,
+                       run->check->output->str, "--peer-ready never succeeded");
+        may_go_on = false;
+    }
+    g_clear_pointer(&run->check, job_free);
+    return may_go_on && !is_halted(run);
+}
+
+static void run_commands(Run *run)
+{
+    Guest *main_guest = &run->guests[0];
+
+    for (unsigned i = 1; i < run->count; i++) {
+        if (!start_peer(run, &run->guests[i])) {
+            return;
+        }
+    }
+    for (unsigned i = 0; i < run->count; i++) {
+        if (device_is_card(&run->guests[i].own->device)) {
+            qmp_execute(run->guests[i].machine.qmp, "rnicemu-fault-start",
+                        qmp_arguments("id", CARD_ID, NULL), NULL, NULL);
+        }
+    }
+    main_guest->command_wanted = await(run, has_answered, NULL, FOREVER);
+    if (await(run, has_ended, main_guest, FOREVER)) {
+        await(run, is_at_rest, NULL, PEER_END_LIMIT);
+    }
+}
+
+static void report_timeout(Run *run)
+{
+    g_autofree char *limit = duration_text(run->options->timeout);
+    g_autoptr(GString) tasks = g_string_new(NULL);
+
+    for (unsigned i = 0; i < run->count; i++) {
+        const Console *console = &run->guests[i].machine.console;
+        g_autofree char *dump = journal_tail(&console->journal, DUMP_LINES);
+
+        g_string_append_printf(tasks, "%s%s\n%s", run->guests[i].name,
+                               console->finished ? ":" : " does not answer",
+                               dump ?: "");
+    }
+    g_autofree char *detail =
+        symbols_annotate(run->guests[0].images, tasks->str);
+
+    outcome_report(run->outcome, PROBLEM_TIMEOUT, NULL, detail,
+                   "timed out after %s", limit);
+}
+
+/* A bug may show only when the processes give back what they hold. */
+static void wind_up(Run *run)
+{
+    bool timed_out = run->timed_out;
+
+    run->winding_up = true;
+    for (unsigned i = 0; i < run->count; i++) {
+        guest_finish(&run->guests[i], timed_out);
+    }
+    bool finished = await(run, is_finished, NULL, FINISH_LIMIT);
+
+    if (run->outcome->signal) {
+        return;
+    }
+    if (timed_out) {
+        report_timeout(run);
+    } else if (!finished) {
+        outcome_report(run->outcome, PROBLEM_RUNNER, NULL, NULL,
+                       "a guest did not answer for %d s at the end of the run",
+                       FINISH_LIMIT);
+    }
+    for (unsigned i = 0; i < run->count; i++) {
+        rule_counts_report(&run->guests[i]);
+    }
+    await(run, has_answered, NULL, FINISH_LIMIT);
+}
+
+/* A slow reader of the command's output takes part of the run's time. */
+static void await_reader(Run *run)
+{
+    while (sink_is_busy(STREAM_OUTPUT) && !run->outcome->signal &&
+           !run->timed_out) {
+        g_main_context_iteration(NULL, true);
+        if (run->timed_out) {
+            outcome_report(run->outcome, PROBLEM_TIMEOUT, NULL, NULL,
+                           "timed out waiting for the output to be read");
+        }
+    }
+}
+
+void direct_run(const Options *options, const Images *images, Outcome *outcome)
+{
+    static Run run;
+    g_autoptr(GError) error = NULL;
+    guint timer = 0;
+
+    run = (Run){ .options = options, .outcome = outcome };
+    if (options->timeout) {
+        timer = g_timeout_add(MAX(options->timeout / TIME_MS, 10), set_flag,
+                              &run.timed_out);
+    }
+    if (start_guests(&run, images, &error)) {
+        if (await_cards(&run)) {
+            run_commands(&run);
+        }
+        wind_up(&run);
+    } else {
+        outcome_report(outcome, PROBLEM_RUNNER, NULL, NULL, "%s",
+                       error->message);
+    }
+    for (unsigned i = 0; i < run.count; i++) {
+        guest_stop(&run.guests[i]);
+    }
+    await_reader(&run);
+    for (unsigned i = 0; i < run.count; i++) {
+        guest_sum_up(&run.guests[i]);
+    }
+    g_clear_handle_id(&timer, g_source_remove);
+}

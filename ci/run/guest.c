@@ -1,0 +1,257 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/run/guest.h"
+
+#include <sys/wait.h>
+
+#include "ci/run/qemu-command.h"
+#include "ci/run/say.h"
+#include "ci/run/symbols.h"
+
+#define MAX_BUG_REPORTS 10
+#define MAX_FRUITLESS_RESETS 5
+#define SHOWN_LINES 40
+
+static void on_bug(void *opaque, const char *title, const char *report)
+{
+    Guest *guest = opaque;
+
+    if (++guest->bug_count <= MAX_BUG_REPORTS) {
+        g_autofree char *detail = symbols_annotate(guest->images, report);
+
+        outcome_report(guest->outcome, PROBLEM_KERNEL, guest->name, detail,
+                       "the kernel reported a bug: %s", title);
+    } else if (guest->bug_count == MAX_BUG_REPORTS + 1) {
+        say("%s: further reports are only in the console's log", guest->name);
+    }
+}
+
+bool guest_start(Guest *guest, int wire, GError **error)
+{
+    const Options *options = guest->options;
+    const RuleSet *set = guest->own->device.rules;
+    g_autofree char *rules = set ? rule_set_to_file(set) : NULL;
+    g_auto(GStrv) argv = qemu_command(options, guest->images, guest->index);
+    Machine *machine = &guest->machine;
+
+    guest->name = guest_name(guest->index);
+    guest->status = -1;
+    guest->has_rules = set && rule_set_count(set);
+    machine->console.bugs = bugs_new(options->allowed_warnings, on_bug, guest);
+    return journal_open(&machine->console.journal, options->logs, guest->name,
+                        "console", error) &&
+           journal_open(&machine->messages, options->logs, guest->name, "qemu",
+                        error) &&
+           machine_start(machine, argv, wire, rules ?: "", error);
+}
+
+static void report_death_of_qemu(Guest *guest)
+{
+    int status = guest->machine.wait_status;
+    g_autofree char *said = journal_tail(&guest->machine.messages, SHOWN_LINES);
+    g_autofree char *how =
+        WIFSIGNALED(status) ? g_strdup(g_strsignal(WTERMSIG(status))) :
+                              g_strdup_printf("status %d", WEXITSTATUS(status));
+
+    outcome_report(guest->outcome, PROBLEM_RUNNER, guest->name, said,
+                   "QEMU died (%s)", how);
+    journal_forget(&guest->machine.messages);
+}
+
+static void report_power_off(Guest *guest)
+{
+    bool unfinished = !guest->index || !guest->up || guest->command;
+
+    machine_set_power(&guest->machine, POWER_OFF);
+    if (unfinished && guest->status < 0 && !guest->finishing) {
+        guest->broken = !guest->index || !guest->up;
+        outcome_report(guest->outcome,
+                       guest->index ? PROBLEM_PEER : PROBLEM_RUNNER,
+                       guest->name, NULL,
+                       "the guest powered off before its command ended");
+    }
+}
+
+static void check_machine(Guest *guest)
+{
+    Machine *machine = &guest->machine;
+    bool panicked = bugs_kernel_is_dead(machine->console.bugs);
+
+    if (!machine->pid) {
+        report_death_of_qemu(guest);
+        guest->broken = true;
+    } else if ((panicked && !machine->boots) ||
+               machine->resets > MAX_FRUITLESS_RESETS) {
+        g_autofree char *log =
+            journal_tail(&machine->console.journal, SHOWN_LINES);
+
+        outcome_report(guest->outcome, PROBLEM_RUNNER, guest->name, log,
+                       "the guest does not boot");
+        guest->broken = true;
+    } else if (panicked) {
+        guest->broken = true;
+    } else if (machine->shut_down && machine->power != POWER_OFF) {
+        report_power_off(guest);
+    }
+}
+
+static Job *start_quietly(Guest *guest, const GPtrArray *environment,
+                          char *const *argv)
+{
+    Job *job = job_start(&guest->machine, WIRING_JOINED, environment, argv);
+
+    job_send(job, (Message){ MESSAGE_DATA, .stream = STREAM_INPUT });
+    return job;
+}
+
+Job *guest_start_script(Guest *guest, const char *script)
+{
+    return start_quietly(guest, guest->options->environment,
+                         (char *[]){ "/bin/bash", "-c", (char *)script, NULL });
+}
+
+static void drop_jobs(Guest *guest)
+{
+    g_clear_pointer(&guest->streams, streams_free);
+    g_clear_pointer(&guest->command, job_free);
+    g_clear_pointer(&guest->probe, job_free);
+}
+
+static void begin_boot(Guest *guest)
+{
+    drop_jobs(guest);
+    guest->boot = guest->machine.boots;
+    guest->status = -1;
+    guest->up = guest->options->no_probe && !guest->index;
+    if (!guest->up) {
+        guest->probe =
+            start_quietly(guest, NULL, (char *[]){ "rnicemu-ctl", "up", NULL });
+    }
+}
+
+static void end_probe(Guest *guest)
+{
+    guest->up = guest->probe->status == 0;
+    if (!guest->up) {
+        records_drain(guest->machine.console_lines);
+
+        g_autofree char *log =
+            journal_tail(&guest->machine.console.journal, SHOWN_LINES);
+        g_autofree char *detail =
+            g_strconcat(log ?: "", guest->probe->output->str, NULL);
+
+        outcome_report(guest->outcome, PROBLEM_CARD, guest->name, detail,
+                       "the card did not come up");
+        guest->broken = true;
+    }
+    g_clear_pointer(&guest->probe, job_free);
+}
+
+static void start_command(Guest *guest)
+{
+    const Options *options = guest->options;
+    Machine *machine = &guest->machine;
+    char *script[] = { "/bin/bash", "-c", (char *)guest->own->script, NULL };
+    Wiring wiring =
+        guest->index ? WIRING_JOINED : streams_wiring(!*options->command);
+    Job *job = job_start(machine, wiring, options->environment,
+                         guest->index ? script : options->command);
+
+    guest->streams =
+        guest->index ?
+            streams_new_labelled(machine->channel, job->id, guest->name) :
+            streams_new(machine->channel, job->id, wiring);
+    job->receive = streams_receive;
+    job->opaque = guest->streams;
+    guest->command = job;
+}
+
+static void end_command(Guest *guest)
+{
+    guest->status = guest->command->status;
+    if (!guest->index) {
+        guest->outcome->command_status = guest->status;
+        guest->command_wanted = false;
+    }
+    if (guest->status) {
+        outcome_report(guest->outcome,
+                       guest->index ? PROBLEM_PEER : PROBLEM_COMMAND,
+                       guest->name, NULL, "the command ended with status %d",
+                       guest->status);
+    }
+}
+
+void guest_advance(Guest *guest)
+{
+    const Machine *machine = &guest->machine;
+
+    if (guest->command && guest->command->status >= 0 && guest->status < 0 &&
+        !guest->finishing) {
+        end_command(guest);
+    }
+    if (!guest->broken) {
+        check_machine(guest);
+    }
+    guest->up &= machine->answering;
+    if (guest->broken || guest->finishing || !machine->answering) {
+        return;
+    }
+    if (guest->boot != machine->boots) {
+        begin_boot(guest);
+    }
+    if (guest->probe && guest->probe->status >= 0) {
+        end_probe(guest);
+    }
+    if (guest->up && guest->command_wanted && !guest->command) {
+        start_command(guest);
+    }
+}
+
+void guest_finish(Guest *guest, bool dump)
+{
+    guest->finishing = true;
+    if (!guest_is_finished(guest)) {
+        if (dump) {
+            journal_forget(&guest->machine.console.journal);
+        }
+        channel_send(guest->machine.channel,
+                     (Message){ MESSAGE_FINISH, .number = dump });
+    }
+}
+
+bool guest_is_finished(const Guest *guest)
+{
+    const Machine *machine = &guest->machine;
+
+    return machine->console.finished || !machine->answering ||
+           machine->power != POWER_ON ||
+           bugs_kernel_is_dead(machine->console.bugs);
+}
+
+void guest_stop(Guest *guest)
+{
+    bool was_running = guest->machine.pid;
+
+    machine_stop(&guest->machine);
+    drop_jobs(guest);
+    if (was_running && guest->machine.wait_status) {
+        report_death_of_qemu(guest);
+    }
+}
+
+void guest_sum_up(Guest *guest)
+{
+    g_autofree char *said = journal_tail(&guest->machine.messages, SHOWN_LINES);
+    JsonObject *entry = json_object_new();
+
+    if (said && guest->outcome->worst != PROBLEM_NONE) {
+        say("%s: QEMU logged:", guest->name);
+        say_quoted(said);
+    }
+    json_set_text(entry, "name", guest->name);
+    json_set_text(entry, "device", guest->own->device.type->name);
+    json_object_set_int_member(entry, "boots", guest->machine.boots);
+    json_set_status(entry, "command_status", guest->status);
+    json_object_set_array_member(entry, "rules",
+                                 guest->rules ?: json_array_new());
+    json_array_add_object_element(guest->outcome->guests, entry);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A guest's life in a run: boot, card, command, and again after a reboot. */
+#ifndef RNICEMU_CI_RUN_GUEST_H
+#define RNICEMU_CI_RUN_GUEST_H
+
+#include "ci/channel/streams.h"
+#include "ci/run/images.h"
+#include "ci/run/job.h"
+#include "ci/run/outcome.h"
+
+typedef struct Guest {
+    unsigned index;
+    char *name;
+    const Options *options;
+    const GuestOptions *own;
+    const Images *images;
+    Outcome *outcome;
+    Machine machine;
+
+    bool command_wanted; /* as soon as the card is up */
+    bool finishing;      /* nothing more starts, and no status counts */
+    bool broken;         /* the run cannot go on; the reason is reported */
+    unsigned bug_count;
+
+    /* Of the current boot. */
+    unsigned boot;
+    Job *probe, *command;
+    Streams *streams;
+    bool up;
+    int status; /* of the command, or -1 */
+
+    bool has_rules;
+    JsonArray *rules; /* with their counts, at the end */
+} Guest;
+
+/* Fill in the index and the pointers first. It closes @wire, unless -1. */
+bool guest_start(Guest *guest, int wire, GError **error);
+
+/* Act on whatever has happened since the last call. */
+void guest_advance(Guest *guest);
+
+/* Shell text, with no input, whose output is kept in the job. */
+Job *guest_start_script(Guest *guest, const char *script);
+
+/* Have init kill all processes, or with @dump say where they wait. */
+void guest_finish(Guest *guest, bool dump);
+bool guest_is_finished(const Guest *guest);
+
+/* Ends QEMU. */
+void guest_stop(Guest *guest);
+
+/* Add it to the result, and if the run has failed, show what QEMU logged. */
+void guest_sum_up(Guest *guest);
+
+#endif

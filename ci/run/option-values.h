@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The meaning of each option's value. Shared with options.c only. */
+#ifndef RNICEMU_CI_RUN_OPTION_VALUES_H
+#define RNICEMU_CI_RUN_OPTION_VALUES_H
+
+#include "ci/run/options.h"
+
+typedef bool TakeFn(Options *options, const char *value, GError **error);
+
+TakeFn take_device, take_peer, take_peer_cmd, take_peer_ready;
+TakeFn take_fault, take_faults, take_peer_fault, take_peer_faults, take_seed;
+TakeFn take_env, take_append, take_package, take_module, take_share;
+TakeFn take_mtu, take_cpus, take_memory, take_timeout, take_kernel, take_accel;
+TakeFn take_allow_warn;
+
+#endif

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/run/options.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+#include "ci/run/option-values.h"
+#include "ci/run/say.h"
+
+/* Without @take, it sets the string or, with no @value, the flag at @field. */
+typedef struct Option {
+    const char *name, *value, *help;
+    TakeFn *take;
+    size_t field;
+} Option;
+
+#define FIELD(name) NULL, offsetof(Options, name)
+
+static const Option table[] = {
+    { "device", "NAME[,PROPERTY=VALUE...]", "the card in the main guest",
+      take_device },
+    { "peer", "NAME[,PROPERTY=VALUE...]", "another guest, with this card",
+      take_peer },
+    { "peer-cmd", "TEXT", "shell text for the preceding peer", take_peer_cmd },
+    { "peer-ready", "TEXT", "shell text that succeeds once it is ready",
+      take_peer_ready },
+    { "env", "NAME=VALUE", "a variable for the commands", take_env },
+    { "share", "DIR", "mount it at /share, and work there", take_share },
+    { "package", "NAME|FILE.deb", "add a Debian package to the guests",
+      take_package },
+    { "module", "FILE.ko", "replace or add a kernel module", take_module },
+    { "kernel", "debug", "use the kernel with KASAN and lockdep", take_kernel },
+    { "append", "TEXT", "kernel and module parameters", take_append },
+    { "no-probe", NULL, "leave the main guest's drivers unloaded",
+      FIELD(no_probe) },
+    { "mtu", "N", "Ethernet's MTU (1500)", take_mtu },
+    { "cpus", "N", "processors in each guest (1)", take_cpus },
+    { "memory", "SIZE", "memory of each guest (1G)", take_memory },
+    { "iommu", NULL, "put the cards behind a virtual IOMMU", FIELD(iommu) },
+    { "accel", "auto|kvm|tcg", "the accelerator (auto)", take_accel },
+    { "fault", "RULE", "a fault rule for the main guest's card", take_fault },
+    { "faults", "FILE", "a file of such rules", take_faults },
+    { "peer-fault", "RULE", "a fault rule for the preceding peer",
+      take_peer_fault },
+    { "peer-faults", "FILE", "a file of such rules", take_peer_faults },
+    { "seed", "N", "the seed of the rules' random choices", take_seed },
+    { "fast-forward", NULL, "skip a lone guest's idle time",
+      FIELD(fast_forward) },
+    { "timeout", "TIME", "host time for the whole run, such as 90s",
+      take_timeout },
+    { "allow-warn", "REGEX", "a kernel WARN that does not fail the run",
+      take_allow_warn },
+    { "pcap", "FILE", "capture the main guest's wire", FIELD(pcap) },
+    { "trace", "FILE", "record its card's events as JSON Lines", FIELD(trace) },
+    { "logs", "DIR", "keep the logs of consoles and QEMU", FIELD(logs) },
+    { "result", "FILE", "write the outcome as JSON", FIELD(result) },
+    { "print-qemu", NULL, "print the QEMU command lines and exit",
+      FIELD(print_qemu) },
+    { "help", NULL, "print this text", FIELD(help) },
+};
+
+void options_print_help(void)
+{
+    printf("Usage: rnicemu run --device NAME [OPTION...] [-- COMMAND...]\n"
+           "Boot a guest with an RDMA card, and run a command or a shell in "
+           "it.\n\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        g_autofree char *form =
+            g_strdup_printf("--%s %s", table[i].name, table[i].value ?: "");
+
+        printf("  %-34s %s\n", form, table[i].help);
+    }
+    printf("\nThe exit status is the first of these that applies:\n"
+           "  125  the runner could not do its job\n"
+           "  120  a guest's kernel reported a bug\n"
+           "  124  the run timed out\n"
+           "  122  a card did not come up\n"
+           "       the command's own status, if not 0\n"
+           "  123  a peer's command failed\n"
+           "  121  a fault rule never fired\n");
+}
+
+static bool take(Options *options, const Option *option, const char *value,
+                 GError **error)
+{
+    if (option->take) {
+        bool taken = option->take(options, value, error);
+
+        g_prefix_error(error, "--%s: ", option->name);
+        return taken;
+    }
+    if (option->value) {
+        G_STRUCT_MEMBER(const char *, options, option->field) = value;
+    } else {
+        G_STRUCT_MEMBER(bool, options, option->field) = true;
+    }
+    return true;
+}
+
+static bool refuse_option(const char *word, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *typed = g_strndup(word, strcspn(word, "="));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        char *name = g_strconcat("--", table[i].name, NULL);
+
+        g_ptr_array_add(names, name);
+        if (g_str_equal(name, typed)) {
+            return fail(error, "%s %s", typed,
+                        table[i].value ? "needs a value" : "takes no value");
+        }
+    }
+    return fail_unknown(error, "option", typed, names);
+}
+
+static bool read_words(Options *options, int argc, char **argv, GError **error)
+{
+    struct option known[G_N_ELEMENTS(table) + 1] = { 0 };
+    bool good = true;
+
+    for (int i = 0; i < (int)G_N_ELEMENTS(table); i++) {
+        known[i] = (struct option){ table[i].name, !!table[i].value, NULL, i };
+    }
+    opterr = 0;
+    for (;;) {
+        const char *word = argv[optind];
+        int found = getopt_long(argc, argv, "+", known, NULL);
+        GError **first = good ? error : NULL;
+
+        if (found < 0) {
+            options->command = argv + optind;
+            return good;
+        }
+        good &= found == '?' ? refuse_option(word, first) :
+                               take(options, &table[found], optarg, first);
+    }
+}
+
+static bool read_rules(const GuestOptions *guest, GError **error)
+{
+    RuleSet *rules = guest->device.rules;
+
+    if (!rules) {
+        return !guest->rule_sources->len ||
+               fail(error, "%s is no card, so it takes no fault rules",
+                    guest->device.type->name);
+    }
+    for (unsigned i = 0; i < guest->rule_sources->len; i++) {
+        RuleSource source = g_array_index(guest->rule_sources, RuleSource, i);
+
+        if (source.is_file ? !rule_set_add_file(rules, source.text, error) :
+                             !rule_set_add_text(rules, source.text, error)) {
+            return false;
+        }
+    }
+    return rule_set_link(rules, error);
+}
+
+static bool check_whole(Options *options, GError **error)
+{
+    Device *card = &options->guests[0].device;
+
+    if (!card->type) {
+        return fail(error,
+                    "--device is missing; \"rnicemu devices\" lists them");
+    }
+    if (options->trace && !device_is_card(card)) {
+        return fail(error, "%s is no card, so it has no trace",
+                    card->type->name);
+    }
+    if (options->fast_forward && options->guest_count > 1) {
+        return fail(error, "--fast-forward needs a lone guest: a peer's clock "
+                           "would not follow");
+    }
+    if (options->fast_forward && options->accelerator == ACCELERATOR_KVM) {
+        return fail(error, "--fast-forward does not work with KVM");
+    }
+    card->pcap = options->pcap ?: card->pcap;
+    card->trace = options->trace ?: card->trace;
+    for (unsigned i = 0; i < options->guest_count; i++) {
+        if (!device_check_pair(card, &options->guests[i].device, error) ||
+            !read_rules(&options->guests[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool options_parse(Options *options, int argc, char **argv, GError **error)
+{
+    *options = (Options){
+        .guest_count = 1,
+        .environment = g_ptr_array_new(),
+        .packages = g_ptr_array_new(),
+        .modules = g_ptr_array_new(),
+        .allowed_warnings = g_ptr_array_new(),
+        .append = g_string_new(NULL),
+        .mtu = 1500,
+        .cpus = 1,
+        .memory_mib = 1024,
+    };
+    for (unsigned i = 0; i < MAX_GUESTS; i++) {
+        options->guests[i].rule_sources =
+            g_array_new(false, false, sizeof(RuleSource));
+    }
+    return read_words(options, argc, argv, error) &&
+           (options->help || check_whole(options, error));
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The command line of "rnicemu run". */
+#ifndef RNICEMU_CI_RUN_OPTIONS_H
+#define RNICEMU_CI_RUN_OPTIONS_H
+
+#include "ci/run/device.h"
+
+#define MAX_GUESTS 2
+
+typedef enum Accelerator {
+    ACCELERATOR_AUTO,
+    ACCELERATOR_KVM,
+    ACCELERATOR_TCG,
+} Accelerator;
+
+/* A rule, or a file of them, that waits for its guest's card to be known. */
+typedef struct RuleSource {
+    const char *text;
+    bool is_file;
+} RuleSource;
+
+typedef struct GuestOptions {
+    Device device;
+    const char *script, *ready; /* a peer's shell texts, or NULL */
+    GArray *rule_sources;
+} GuestOptions;
+
+typedef struct Options {
+    GuestOptions guests[MAX_GUESTS]; /* the main guest comes first */
+    unsigned guest_count;
+    char **command; /* empty for a shell */
+
+    const char *share, *logs, *result, *pcap, *trace;
+    GPtrArray *environment, *packages, *modules; /* of strings */
+    GPtrArray *allowed_warnings;                 /* of GRegex */
+    GString *append;
+    uint64_t mtu, cpus, memory_mib, seed;
+    int64_t timeout; /* in nanoseconds; 0 for none */
+    Accelerator accelerator;
+    bool has_seed, debug_kernel, no_probe, fast_forward, iommu, print_qemu,
+        help;
+} Options;
+
+/* Reads on after a mistake, so that --result is known, and gives the first. */
+bool options_parse(Options *options, int argc, char **argv, GError **error);
+
+void options_print_help(void);
+
+#endif

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/run/outcome.h"
+
+#include "ci/run/say.h"
+
+#define RESULT_FORMAT "rnicemu-result"
+#define RESULT_VERSION 1
+
+static const struct {
+    const char *name;
+    int status;
+} kinds[] = {
+    [PROBLEM_SIGNAL] = { "interrupted" },
+    [PROBLEM_RUNNER] = { "runner-failed", STATUS_RUNNER },
+    [PROBLEM_KERNEL] = { "kernel-bug", 120 },
+    [PROBLEM_TIMEOUT] = { "timed-out", 124 },
+    [PROBLEM_CARD] = { "card-failed", 122 },
+    [PROBLEM_COMMAND] = { "command-failed" },
+    [PROBLEM_PEER] = { "peer-failed", 123 },
+    [PROBLEM_RULE] = { "rule-never-fired", 121 },
+    [PROBLEM_NONE] = { "passed", 0 },
+};
+
+void outcome_init(Outcome *outcome)
+{
+    *outcome = (Outcome){
+        .worst = PROBLEM_NONE,
+        .command_status = -1,
+        .start = g_get_monotonic_time(),
+        .problems = json_array_new(),
+        .guests = json_array_new(),
+    };
+}
+
+void outcome_report(Outcome *outcome, Problem problem, const char *guest,
+                    const char *detail, const char *format, ...)
+{
+    JsonObject *entry = json_object_new();
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    say("%s%s%s", guest ?: "", guest ? ": " : "", message);
+    if (detail) {
+        say_quoted(detail);
+    }
+    json_object_set_string_member(entry, "kind", kinds[problem].name);
+    json_set_text(entry, "guest", guest);
+    json_set_text(entry, "message", message);
+    json_set_text(entry, "detail", detail);
+    json_array_add_object_element(outcome->problems, entry);
+    outcome->worst = MIN(outcome->worst, problem);
+    outcome->timed_out |= problem == PROBLEM_TIMEOUT;
+}
+
+int outcome_status(const Outcome *outcome)
+{
+    switch (outcome->worst) {
+    case PROBLEM_SIGNAL:
+        return 128 + outcome->signal;
+    case PROBLEM_COMMAND:
+        return outcome->command_status;
+    default:
+        return kinds[outcome->worst].status;
+    }
+}
+
+char *outcome_to_json(const Outcome *outcome)
+{
+    g_autoptr(JsonObject) result = json_object_new();
+
+    json_object_set_string_member(result, "format", RESULT_FORMAT);
+    json_object_set_int_member(result, "version", RESULT_VERSION);
+    json_set_status(result, "status", outcome_status(outcome));
+    json_object_set_string_member(result, "outcome",
+                                  kinds[outcome->worst].name);
+    json_set_status(result, "command_status", outcome->command_status);
+    json_object_set_int_member(result, "milliseconds",
+                               (g_get_monotonic_time() - outcome->start) /
+                                   1000);
+    json_object_set_array_member(result, "problems",
+                                 json_array_ref(outcome->problems));
+    json_object_set_array_member(result, "guests",
+                                 json_array_ref(outcome->guests));
+    return json_text(result, true);
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What went wrong in a run, and the exit status that follows from it. */
+#ifndef RNICEMU_CI_RUN_OUTCOME_H
+#define RNICEMU_CI_RUN_OUTCOME_H
+
+#include "ci/run/json.h"
+
+#define STATUS_RUNNER 125
+
+/* The first of these that happened decides the status. */
+typedef enum Problem {
+    PROBLEM_SIGNAL,
+    PROBLEM_RUNNER,
+    PROBLEM_KERNEL,
+    PROBLEM_TIMEOUT,
+    PROBLEM_CARD,
+    PROBLEM_COMMAND,
+    PROBLEM_PEER,
+    PROBLEM_RULE,
+    PROBLEM_NONE,
+} Problem;
+
+typedef struct Outcome {
+    Problem worst;
+    int signal;         /* with PROBLEM_SIGNAL */
+    int command_status; /* -1 unless the main command has ended */
+    bool timed_out;
+    int64_t start;
+    JsonArray *problems, *guests;
+} Outcome;
+
+void outcome_init(Outcome *outcome);
+
+/* Say it now, and keep it for the result. @guest and @detail may be NULL. */
+void outcome_report(Outcome *outcome, Problem problem, const char *guest,
+                    const char *detail, const char *format, ...)
+    G_GNUC_PRINTF(5, 6);
+
+int outcome_status(const Outcome *outcome);
+
+/* The text of --result; g_free() it. */
+char *outcome_to_json(const Outcome *outcome);
+
+#endif

@@ -1,0 +1,308 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/run/qemu-command.h"
+
+#include <stdio.h>
+
+#include "ci/channel/protocol.h"
+
+/* x86-64-v2. Emulated vector instructions beyond it are slower than none. */
+#define EMULATED_CPU "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt"
+
+/*
+ * The syslog format tells the kernel's lines from those of programs. The boot
+ * shows only warnings, because each character costs time; init lifts that.
+ */
+#define KERNEL_PARAMETERS                                       \
+    "console=ttyS0 console_msg_format=syslog loglevel=5 "       \
+    "printk.devkmsg=on oops=panic no_timer_check tsc=reliable " \
+    "pty.legacy_count=0 8250.nr_uarts=1"
+
+typedef struct Command {
+    const Options *options;
+    const Images *images;
+    unsigned guest;
+    const Device *device;
+    bool stand_alone;
+    GPtrArray *words;
+} Command;
+
+static void add_flag(Command *command, const char *flag)
+{
+    g_ptr_array_add(command->words, g_strdup(flag));
+}
+
+G_GNUC_PRINTF(3, 4)
+static void add(Command *command, const char *option, const char *format, ...)
+{
+    va_list arguments;
+
+    add_flag(command, option);
+    va_start(arguments, format);
+    g_ptr_array_add(command->words, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+/* Continue the last value. */
+G_GNUC_PRINTF(2, 3)
+static void extend(Command *command, const char *format, ...)
+{
+    void **last = &command->words->pdata[command->words->len - 1];
+    GString *value = g_string_new(*last);
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_string_append_vprintf(value, format, arguments);
+    va_end(arguments);
+    g_free(*last);
+    *last = g_string_free(value, false);
+}
+
+static void extend_path(Command *command, const char *key, const char *path)
+{
+    if (path) {
+        g_autoptr(GString) value = g_string_new(path);
+
+        g_string_replace(value, ",", ",,", 0);
+        /* QEMU reads "file:" and the like at the start of a path. */
+        extend(command, ",%s=%s%s", key, *path == '/' ? "" : "./", value->str);
+    }
+}
+
+static void add_machine(Command *command)
+{
+    const Options *options = command->options;
+    bool kvm = options->accelerator == ACCELERATOR_KVM;
+
+    add_flag(command, command->images->qemu);
+    add_flag(command, "-nodefaults");
+    add_flag(command, "-no-user-config");
+    add(command, "-display", "none");
+    add(command, "-L", "%s", command->images->firmware);
+    add(command, "-machine", "q35,sata=off,smbus=off,i8042=off");
+    add(command, "-accel", kvm ? "kvm,kernel-irqchip=split" : "tcg");
+    add(command, "-cpu", kvm ? "host" : EMULATED_CPU);
+    add(command, "-smp", "%u", (unsigned)options->cpus);
+    add(command, "-m", "%uM", (unsigned)options->memory_mib);
+    add(command, "-d", "guest_errors,unimp");
+    /* Leave hot plug and AER to the guest's PCIe drivers. */
+    add(command, "-global",
+        "ICH9-LPC.acpi-pci-hotplug-with-bridge-support=off");
+    if (options->fast_forward) {
+        add(command, "-icount", "shift=1,sleep=off");
+    }
+    if (options->iommu) {
+        add(command, "-device", "intel-iommu,intremap=on");
+    }
+}
+
+static void add_socket(Command *command, const char *id, QemuFd fd)
+{
+    add(command, "-chardev", "socket,id=%s,fd=%d", id, CHILD_FIRST_FD + fd);
+}
+
+/* Init expects the runner on the first virtio device. */
+static void add_runner(Command *command)
+{
+    if (command->stand_alone) {
+        add(command, "-serial", "mon:stdio");
+        return;
+    }
+    add_flag(command, "-no-shutdown");
+    add_socket(command, "qmp", QEMU_FD_QMP);
+    add(command, "-mon", "qmp,mode=control");
+    add_socket(command, "console", QEMU_FD_CONSOLE);
+    add(command, "-serial", "chardev:console");
+    add_socket(command, "runner", QEMU_FD_CHANNEL);
+    add(command, "-device", "virtio-serial-pci,max_ports=2");
+    add(command, "-device", "virtserialport,chardev=runner,nr=1");
+}
+
+static void add_disk(Command *command, const char *id, const char *path)
+{
+    add(command, "-blockdev", "file,node-name=%s,read-only=on,locking=off", id);
+    extend_path(command, "filename", path);
+    add(command, "-device", "virtio-blk-pci,drive=%s,num-queues=1", id);
+}
+
+/* Init knows the disks by their order. */
+static void add_storage(Command *command)
+{
+    const Images *images = command->images;
+
+    add_disk(command, "rootfs", images->rootfs);
+    add_disk(command, "modules", images->kernel_modules);
+    if (images->packages) {
+        add_disk(command, "packages", images->packages);
+    }
+    for (unsigned i = 0; i < images->modules->len; i++) {
+        g_autofree char *id = g_strdup_printf("module%u", i);
+
+        add_disk(command, id, g_array_index(images->modules, Module, i).path);
+    }
+    if (command->options->share) {
+        add(command, "-fsdev",
+            "local,id=share,security_model=none,multidevs=remap");
+        extend_path(command, "path", command->options->share);
+        add(command, "-device", "virtio-9p-pci,fsdev=share,mount_tag=share");
+    }
+}
+
+static void add_wire(Command *command)
+{
+    add(command, "-netdev", "stream,id=" WIRE_ID);
+    if (command->stand_alone) {
+        extend(command, ",addr.type=unix,addr.path=rnicemu-wire.sock,%s",
+               command->guest ? "reconnect-ms=200" : "server=on");
+    } else {
+        extend(command, ",addr.type=fd,addr.str=%d",
+               CHILD_FIRST_FD + QEMU_FD_WIRE);
+    }
+}
+
+static void add_virtio_net(Command *command, const char *netdev)
+{
+    add(command, "-device", "virtio-net-pci,romfile=,netdev=%s,mac=" GUEST_MAC,
+        netdev, command->guest + 1);
+}
+
+static void add_software_device(Command *command)
+{
+    if (command->options->guest_count == 1) {
+        /* It swallows frames; with nobody there, virtio-net would stall. */
+        add(command, "-netdev", "user,id=" WIRE_ID ",restrict=on,ipv6=off");
+    }
+    add_virtio_net(command, WIRE_ID);
+    extend(command, ",id=" CARD_ID ",bus=port0");
+    if (command->device->pcap) {
+        add(command, "-object", "filter-dump,id=capture,netdev=" WIRE_ID);
+        extend_path(command, "file", command->device->pcap);
+    }
+}
+
+static bool has_rules(const Device *device)
+{
+    return device->rules && rule_set_count(device->rules);
+}
+
+static void add_card(Command *command)
+{
+    const Device *device = command->device;
+
+    add(command, "-device",
+        "rnicemu-%s,id=" CARD_ID ",bus=port0,mac=" GUEST_MAC "%s",
+        device->type->name, command->guest + 1, device->properties->str);
+    if (command->options->guest_count > 1) {
+        extend(command, ",netdev=" WIRE_ID);
+    }
+    extend_path(command, "pcap", device->pcap);
+    extend_path(command, "trace", device->trace);
+    if (has_rules(device)) {
+        extend(command, ",faults=/dev/fd/%d", CHILD_FIRST_FD + QEMU_FD_RULES);
+    }
+    if (command->options->has_seed) {
+        extend(command, ",seed=%" G_GUINT64_FORMAT, command->options->seed);
+    }
+    if (device->type->paired_ethernet) {
+        extend(command, ",ethernet=ethernet");
+        add_virtio_net(command, "ethernet");
+    }
+}
+
+static void add_setting(Command *command, const char *name, unsigned value)
+{
+    if (value) {
+        extend(command, " rnicemu.%s=%u", name, value);
+    }
+}
+
+static void add_kernel(Command *command)
+{
+    const Options *options = command->options;
+    const CardType *type = command->device->type;
+    const GArray *modules = command->images->modules;
+    g_autofree char *drivers = g_strdelimit(g_strdup(type->drivers), " ", ',');
+
+    add(command, "-kernel", "%s", command->images->kernel);
+    add(command, "-initrd", "%s", command->images->initramfs);
+    add(command, "-append", KERNEL_PARAMETERS " rnicemu.drivers=%s", drivers);
+    if (!device_is_card(command->device)) {
+        extend(command, " rnicemu.software=%s", type->name);
+    }
+    for (unsigned i = 0; i < modules->len; i++) {
+        extend(command, "%s%s", i ? "," : " rnicemu.modules=",
+               g_array_index(modules, Module, i).name);
+    }
+    add_setting(command, "runner", !command->stand_alone);
+    add_setting(command, "guest", command->guest);
+    add_setting(command, "guests", options->guest_count);
+    add_setting(command, "mtu", options->mtu);
+    add_setting(command, "roce", type->protocol == PROTOCOL_ROCE);
+    add_setting(command, "link_down", command->device->link_down);
+    add_setting(command, "no_probe", options->no_probe && !command->guest);
+    add_setting(command, "share", options->share != NULL);
+    add_setting(command, "packages", command->images->packages != NULL);
+    extend(command, "%s", options->append->str);
+}
+
+static char **compose(const Options *options, const Images *images,
+                      unsigned guest, bool stand_alone)
+{
+    Command command = {
+        options,     images,
+        guest,       &options->guests[guest].device,
+        stand_alone, g_ptr_array_new(),
+    };
+
+    add_machine(&command);
+    add_runner(&command);
+    add_storage(&command);
+    add(&command, "-device", "pcie-root-port,id=port0,chassis=1");
+    if (options->guest_count > 1) {
+        add_wire(&command);
+    }
+    if (device_is_card(command.device)) {
+        add_card(&command);
+    } else {
+        add_software_device(&command);
+    }
+    add_kernel(&command);
+    g_ptr_array_add(command.words, NULL);
+    return (char **)g_ptr_array_free(command.words, false);
+}
+
+char **qemu_command(const Options *options, const Images *images,
+                    unsigned guest)
+{
+    return compose(options, images, guest, false);
+}
+
+static void print_word(const char *word)
+{
+    g_autofree char *quoted = g_shell_quote(word);
+    bool plain =
+        g_regex_match_simple("^[\\w+,./:=-]+\\z", word, G_REGEX_RAW, 0);
+
+    fputs(plain ? word : quoted, stdout);
+}
+
+void qemu_command_print(const Options *options, const Images *images,
+                        unsigned guest)
+{
+    const Device *device = &options->guests[guest].device;
+    g_auto(GStrv) words = compose(options, images, guest, true);
+    g_autofree char *name = guest_name(guest);
+
+    printf("# %s\n", name);
+    print_word(words[0]);
+    for (char **word = words + 1; *word; word++) {
+        fputs(**word == '-' ? " \\\n    " : " ", stdout);
+        print_word(*word);
+    }
+    if (has_rules(device)) {
+        g_autofree char *rules = rule_set_to_file(device->rules);
+
+        printf(" \\\n    %d<<'END'\n%sEND", CHILD_FIRST_FD + QEMU_FD_RULES,
+               rules);
+    }
+    printf("\n");
+}

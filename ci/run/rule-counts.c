@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/run/rule-counts.h"
+
+#include "ci/run/qemu-command.h"
+#include "ci/run/say.h"
+
+static void report_rule(JsonArray *rules, unsigned index, JsonNode *node,
+                        void *opaque)
+{
+    Guest *guest = opaque;
+    JsonObject *rule = json_node_get_object(node);
+    const char *name = json_object_get_string_member(rule, "name");
+    int64_t fired = json_object_get_int_member(rule, "fired");
+
+    say("%s: rule %s: matched %" G_GINT64_FORMAT ", fired %" G_GINT64_FORMAT,
+        guest->name, name, json_object_get_int_member(rule, "matched"), fired);
+    if (!fired && !json_object_get_boolean_member(rule, "optional")) {
+        outcome_report(guest->outcome, PROBLEM_RULE, guest->name,
+                       json_object_get_string_member(rule, "rule"),
+                       "rule %s never fired", name);
+    }
+}
+
+static void on_list(void *opaque, JsonNode *value, const char *error)
+{
+    Guest *guest = opaque;
+
+    if (error) {
+        outcome_report(guest->outcome, PROBLEM_RUNNER, guest->name, NULL,
+                       "cannot count the rules' hits: %s", error);
+        return;
+    }
+    guest->rules = json_node_dup_array(value);
+    json_array_foreach_element(guest->rules, report_rule, guest);
+}
+
+void rule_counts_report(Guest *guest)
+{
+    Machine *machine = &guest->machine;
+
+    if (guest->has_rules && machine->pid) {
+        /* So that the counts agree with the trace. */
+        qmp_execute(machine->qmp, "stop", NULL, NULL, NULL);
+        qmp_execute(machine->qmp, "rnicemu-fault-list",
+                    qmp_arguments("id", CARD_ID, NULL), on_list, guest);
+    }
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The runner's own messages and errors. */
+#ifndef RNICEMU_CI_RUN_SAY_H
+#define RNICEMU_CI_RUN_SAY_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* A line on standard error, in order with the guests' output. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Lines that somebody else wrote, indented. */
+void say_quoted(const char *lines);
+
+/* Set @error, and return false. */
+bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* "unknown WHAT 'TYPED'", with the nearest of at least one candidate. */
+bool fail_unknown(GError **error, const char *what, const char *typed,
+                  GPtrArray *candidates);
+
+#endif

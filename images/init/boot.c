@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "images/init/boot.h"
+
+#include <err.h>
+#include <sys/mount.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ci/channel/protocol.h"
+#include "images/init/card.h"
+#include "images/init/system.h"
+
+static void mount_at(const char *path, const char *type, const char *source,
+                     const char *options)
+{
+    unsigned long flags = g_str_equal(type, "squashfs") ? MS_RDONLY : 0;
+
+    g_mkdir_with_parents(path, 0755);
+    if (mount(source, path, type, flags, options)) {
+        err(1, "cannot mount %s on %s", type, path);
+    }
+}
+
+static void mount_virtual(const char *path, const char *type)
+{
+    mount_at(path, type, type, NULL);
+}
+
+/* Changes go to memory, and are lost with the boot. */
+static void mount_writable(const char *path, const char *layers,
+                           const char *name)
+{
+    g_autofree char *upper = g_strdup_printf("/changes/%s", name);
+    g_autofree char *work = g_strdup_printf("/changes/%s.work", name);
+    g_autofree char *options = g_strdup_printf(
+        "lowerdir=%s,upperdir=%s,workdir=%s", layers, upper, work);
+
+    mkdir(upper, 0755);
+    mkdir(work, 0755);
+    mount_at(path, "overlay", "overlay", options);
+}
+
+static void enter_root(void)
+{
+    bool packages = setting_number("packages");
+
+    mount_virtual("/dev", "devtmpfs");
+    mount_virtual("/changes", "tmpfs");
+    mount_at("/debian", "squashfs", "/dev/vda", NULL);
+    mount_at("/modules", "squashfs", "/dev/vdb", NULL);
+    if (packages) {
+        mount_at("/packages", "squashfs", "/dev/vdc", NULL);
+    }
+    mount_writable("/root",
+                   packages ? "/tools:/packages:/debian" : "/tools:/debian",
+                   "root");
+    mount_writable("/root/usr/lib/modules", "/modules", "modules");
+
+    if (chdir("/root") || mount(".", "/", NULL, MS_MOVE, NULL) || chroot(".") ||
+        chdir("/")) {
+        err(1, "cannot enter the root file system");
+    }
+}
+
+static void mount_system(void)
+{
+    mount_virtual("/proc", "proc");
+    mount_virtual("/sys", "sysfs");
+    mount_virtual("/dev", "devtmpfs");
+    mount_virtual("/dev/pts", "devpts");
+    mount_virtual("/dev/shm", "tmpfs");
+    mount_virtual("/dev/hugepages", "hugetlbfs");
+    mount_virtual("/tmp", "tmpfs");
+    mount_virtual("/sys/kernel/config", "configfs");
+    mount_virtual("/sys/kernel/debug", "debugfs");
+
+    if (symlink("/proc/self/fd", "/dev/fd") || symlink("fd/0", "/dev/stdin") ||
+        symlink("fd/1", "/dev/stdout") || symlink("fd/2", "/dev/stderr")) {
+        err(1, "cannot link /dev/fd");
+    }
+    mkdir("/run/rnicemu", 0755);
+
+    if (setting_number("share")) {
+        mount_at("/share", "9p", "share",
+                 "trans=virtio,version=9p2000.L,msize=512000,cache=mmap");
+    }
+    if (chdir(setting_number("share") ? "/share" : "/root")) {
+        err(1, "cannot enter the working directory");
+    }
+}
+
+/* Each comes as a disk of its own, after the images. */
+static void install_modules(void)
+{
+    g_auto(GStrv) names = g_strsplit(setting("modules"), ",", -1);
+    g_autofree char *release = read_text("/proc/sys/kernel/osrelease");
+    int disk = setting_number("packages") ? 'd' : 'c';
+
+    for (char **name = names; *name; name++) {
+        if (!run_words("install -D /dev/vd%c /lib/modules/%s/updates/%s.ko",
+                       disk++, release, *name)) {
+            errx(1, "cannot install the module %s", *name);
+        }
+    }
+    if (*names && !run_words("depmod")) {
+        errx(1, "cannot index the modules");
+    }
+}
+
+static void name_hosts(void)
+{
+    unsigned self = setting_number("guest");
+    g_autofree char *name = guest_name(self);
+    g_autofree char *uuid =
+        g_strdup_printf("726e6963-656d-4075-8000-%012u", self + 1);
+    g_autoptr(GString) hosts =
+        g_string_new("127.0.0.1 localhost\n::1 localhost\n");
+
+    for (unsigned i = 0; i < setting_number("guests"); i++) {
+        g_autofree char *other = guest_name(i);
+
+        g_string_append_printf(hosts, GUEST_IP " %s\n", i + 1, other);
+    }
+    write_text("/etc/hosts", "%s", hosts->str);
+    write_text("/etc/hostname", "%s\n", name);
+    write_text("/proc/sys/kernel/hostname", "%s", name);
+
+    mkdir("/etc/nvme", 0755);
+    write_text("/etc/nvme/hostid", "%s\n", uuid);
+    write_text("/etc/nvme/hostnqn", "nqn.2014-08.org.nvmexpress:uuid:%s\n",
+               uuid);
+}
+
+static void export_address(const char *name, bool ip6, unsigned index)
+{
+    g_autofree char *address =
+        g_strdup_printf(ip6 ? GUEST_IP6 : GUEST_IP, index + 1);
+
+    setenv(name, index < MAX(setting_number("guests"), 1) ? address : "", true);
+}
+
+static void set_environment(void)
+{
+    unsigned self = setting_number("guest");
+
+    clearenv();
+    setenv("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin", true);
+    setenv("HOME", "/root", true);
+    setenv("USER", "root", true);
+    setenv("LOGNAME", "root", true);
+    setenv("SHELL", "/bin/bash", true);
+    export_address("SELF_IP", false, self);
+    export_address("SELF_IP6", true, self);
+    export_address("PEER_IP", false, self ? 0 : 1);
+    export_address("PEER_IP6", true, self ? 0 : 1);
+}
+
+static void tune_kernel(void)
+{
+    setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY });
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 1024, 1 << 20 });
+
+    /* The runner reads the console, whatever "dmesg -n" is told later. */
+    write_text("/sys/module/printk/parameters/ignore_loglevel", "Y");
+    write_text("/proc/sys/net/ipv6/conf/default/accept_dad", "0");
+    write_text("/proc/sys/net/ipv6/conf/eth0/accept_dad", "0");
+    write_text("/proc/sys/net/ipv6/conf/all/keep_addr_on_down", "1");
+}
+
+void boot(void)
+{
+    umask(022);
+    mount_virtual("/proc", "proc");
+    enter_root();
+    mount_system();
+    name_hosts();
+    set_environment();
+    tune_kernel();
+    install_modules();
+    if (!link_set_up("lo")) {
+        err(1, "cannot start the loopback interface");
+    }
+    card_predict_variables();
+}
