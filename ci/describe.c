@@ -4,14 +4,15 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "ci/run/device.h"
+#include "ci/run/outcome.h"
+#include "ci/run/say.h"
 #include "ci/wrap.h"
 #include "fault/draft.h"
 #include "fault/terms.h"
 #include "fault/text.h"
 #include "models/catalog.h"
 
-#define STATUS_CANNOT_RUN 125
-#define LABEL_WIDTH 24
 #define LONG_LIST 100
 
 typedef struct Listing {
@@ -32,30 +33,6 @@ static const char *const trigger_help[TRIGGER_COUNT] = {
     [EVENT_DMA] = "the card reads or writes guest memory",
     [EVENT_TIME] = "a time has passed",
 };
-
-/* A label, and beside it a text that wraps. */
-G_GNUC_PRINTF(3, 4)
-static void print_item(int indent, const char *label, const char *format, ...)
-{
-    int width = (int)CLAMP(wrap_terminal_width(80), 60, 120) - LABEL_WIDTH;
-    g_autofree char *text = NULL;
-    g_auto(GStrv) lines = NULL;
-    va_list arguments;
-    int column;
-
-    va_start(arguments, format);
-    text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    lines = wrap_lines(text, width);
-    column = printf("%*s%s", indent, "", label);
-    if (column >= LABEL_WIDTH - 1) {
-        putchar('\n');
-        column = 0;
-    }
-    for (char **line = lines; *line; line++, column = 0) {
-        printf("%*s%s\n", LABEL_WIDTH - column, "", *line);
-    }
-}
 
 static void list_add(GString *list, const char *item)
 {
@@ -79,15 +56,16 @@ static char *values_text(const Name *names, unsigned width)
 }
 
 /* With the vendor's numbers, which is what a kernel log gives. */
-static char *codes_text(const Name *names)
+static void print_codes(int indent, const char *label, const Name *names)
 {
-    GString *text = g_string_new(NULL);
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
 
     for (; names->name; names++) {
-        list_add(text, names->name);
-        g_string_append_printf(text, "=0x%" PRIx64, names->value);
+        g_ptr_array_add(cells, g_strdup_printf("0x%-3" PRIx64 " %s",
+                                               names->value, names->name));
     }
-    return g_string_free(text, false);
+    printf("%*s%s\n", indent, "", label);
+    wrap_print_columns(indent + 2, cells);
 }
 
 static void print_values(Listing *listing, int indent, const char *label,
@@ -100,7 +78,7 @@ static void print_values(Listing *listing, int indent, const char *label,
         (g_str_equal(label, "opcode") && listing->trigger == EVENT_COMMAND);
 
     if (earlier) {
-        print_item(indent, label, "the same as %s", earlier);
+        wrap_print_item(indent, label, "the same as %s", earlier);
         return;
     }
     /* What comes after the last trigger has none to be found under. */
@@ -111,10 +89,10 @@ static void print_values(Listing *listing, int indent, const char *label,
                             event_kind_names[listing->trigger]));
     }
     if (coded && names && names->name) {
-        g_free(text);
-        text = codes_text(names);
+        print_codes(indent, label, names);
+    } else {
+        wrap_print_item(indent, label, "%s", text);
     }
-    print_item(indent, label, "%s", text);
 }
 
 static void print_term(Listing *listing, const char *prefix, const Term *term)
@@ -130,13 +108,13 @@ static void print_property(const CardProperty *property)
     g_autofree char *names = values_text(property->names, 64);
 
     if (initial) {
-        print_item(2, property->name, "%s (%s; default %s)", property->help,
-                   names, initial);
+        wrap_print_item(2, property->name, "%s (%s; default %s)",
+                        property->help, names, initial);
     } else {
-        print_item(2, property->name,
-                   "%s (%" PRIu64 " to %" PRIu64 "; default %" PRIu64 ")",
-                   property->help, property->minimum, property->maximum,
-                   property->initial);
+        wrap_print_item(2, property->name,
+                        "%s (%" PRIu64 " to %" PRIu64 "; default %" PRIu64 ")",
+                        property->help, property->minimum, property->maximum,
+                        property->initial);
     }
 }
 
@@ -162,9 +140,10 @@ static void print_parameters(Listing *listing, const Field *parameters)
 static void print_common_keys(void)
 {
     puts("\nKeys of every fault rule");
-    print_item(2, "required", "on, action");
-    print_item(2, "selectors", "after, skip, interval, probability, times");
-    print_item(2, "others", "name, optional");
+    wrap_print_item(2, "required", "on, action");
+    wrap_print_item(2, "selectors",
+                    "after, skip, interval, probability, times");
+    wrap_print_item(2, "others", "name, optional");
 }
 
 static void print_actions(Listing *listing)
@@ -172,10 +151,11 @@ static void print_actions(Listing *listing)
     const Vocabulary *vocabulary = listing->vocabulary;
 
     puts("\nKeys of actions");
-    print_item(2, "delay", "time");
-    print_item(2, "fail", "status and syndrome, where the trigger lists them");
-    print_item(2, "set", "field, value");
-    print_item(2, "link-down", "time; without it, for good");
+    wrap_print_item(2, "delay", "time");
+    wrap_print_item(2, "fail",
+                    "status and syndrome, where the trigger lists them");
+    wrap_print_item(2, "set", "field, value");
+    wrap_print_item(2, "link-down", "time; without it, for good");
     if (vocabulary->fatal_parameters->len) {
         puts("  fatal");
         print_parameters(listing,
@@ -184,7 +164,7 @@ static void print_actions(Listing *listing)
     for (unsigned i = 0; i < vocabulary->emits->len; i++) {
         const EmitTerm *emit = &g_array_index(vocabulary->emits, EmitTerm, i);
 
-        print_item(2, "emit", "event = %s", emit->name);
+        wrap_print_item(2, "emit", "event = %s", emit->name);
         print_parameters(listing, emit->parameters);
     }
 }
@@ -209,9 +189,9 @@ static void print_field_list(const GPtrArray *terms, const char *scope,
         }
     }
     if (list->len) {
-        print_item(scope ? 4 : 2,
-                   use == FIELD_SET ? "field (to set)" : "match.*", "%s",
-                   list->str);
+        wrap_print_item(scope ? 4 : 2,
+                        use == FIELD_SET ? "field (to set)" : "match.*", "%s",
+                        list->str);
     }
 }
 
@@ -272,9 +252,9 @@ static void print_trigger_head(Listing *listing, EventKind trigger)
 
     listing->trigger = trigger;
     printf("\non = %s: %s\n", event_kind_names[trigger], trigger_help[trigger]);
-    print_item(2, "action", "%s%s", actions,
-               trigger == EVENT_REGISTER ? "; with dir = write, duplicate" :
-                                           "");
+    wrap_print_item(
+        2, "action", "%s%s", actions,
+        trigger == EVENT_REGISTER ? "; with dir = write, duplicate" : "");
     if (terms->status_width) {
         print_values(listing, 2, "status (to fail)", terms->statuses,
                      terms->status_width);
@@ -284,8 +264,8 @@ static void print_trigger_head(Listing *listing, EventKind trigger)
                      terms->syndrome_width);
     }
     if (trigger == EVENT_TIME) {
-        print_item(2, "at, every", "a time such as 20s or 1.5ms");
-        print_item(2, "from", "added, command, after");
+        wrap_print_item(2, "at, every", "a time such as 20s or 1.5ms");
+        wrap_print_item(2, "from", "added, command, after");
     }
 }
 
@@ -319,10 +299,10 @@ static void print_scope(Listing *listing, EventKind trigger, const Name *scope)
 
     print_trigger_head(listing, trigger);
     if (trigger == EVENT_REGISTER) {
-        print_item(2, scope_key(trigger), "%s", scope->name);
+        wrap_print_item(2, scope_key(trigger), "%s", scope->name);
     } else {
-        print_item(2, scope_key(trigger), "%s (0x%" PRIx64 ")", scope->name,
-                   scope->value);
+        wrap_print_item(2, scope_key(trigger), "%s (0x%" PRIx64 ")",
+                        scope->name, scope->value);
     }
     for (FieldUse use = FIELD_MATCH; use <= FIELD_SET; use++) {
         for (unsigned i = 0; i < terms->len; i++) {
@@ -384,25 +364,20 @@ static bool describe_card(const CardType *type, const char *topic,
     return true;
 }
 
-static bool describe(const char *device, const char *topic, GError **error)
+static bool describe(const char *name, const char *topic, GError **error)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    /* Like a run's devices, it lasts until the program ends. */
+    static Device device;
 
-    if (g_str_equal(device, "rxe") || g_str_equal(device, "siw")) {
-        printf("%s: Linux's software device on virtio-net. It has no "
-               "properties and takes no\nfault rules.\n",
-               device);
-        return true;
+    if (!device_parse(&device, name, error)) {
+        return false;
     }
-    for (const CardType *const *type = card_types; *type; type++) {
-        if (g_str_equal(device, (*type)->name)) {
-            return describe_card(*type, topic, error);
-        }
-        g_ptr_array_add(names, (char *)(*type)->name);
+    if (device_is_card(&device)) {
+        return describe_card(device.type, topic, error);
     }
-    g_ptr_array_add(names, "rxe");
-    g_ptr_array_add(names, "siw");
-    return refuse_unknown((Place){ 0 }, "device", device, names, error);
+    printf("%s: %s\nIt has no properties and takes no fault rules.\n",
+           device.type->name, device.type->product);
+    return true;
 }
 
 static bool run(int argc, char **argv, GError **error)
@@ -417,9 +392,8 @@ static bool run(int argc, char **argv, GError **error)
         return false;
     }
     if (argc < 2 || argc > 3) {
-        return refuse_at((Place){ 0 }, error,
-                         "usage: rnicemu describe DEVICE [NAME]; 'rnicemu "
-                         "devices' lists the devices");
+        return fail(error, "usage: rnicemu describe DEVICE [NAME]; 'rnicemu "
+                           "devices' lists the devices");
     }
     return describe(argv[1], argc == 3 ? argv[2] : NULL, error);
 }
@@ -430,7 +404,7 @@ int describe_main(int argc, char **argv)
 
     if (!run(argc, argv, &error)) {
         fprintf(stderr, "rnicemu: %s\n", error->message);
-        return STATUS_CANNOT_RUN;
+        return STATUS_RUNNER;
     }
     return 0;
 }

@@ -14,4 +14,10 @@ unsigned wrap_width(const char *text);
 /* At least one line. Breaks at spaces, and inside a word only if it must. */
 GStrv wrap_lines(const char *text, unsigned width);
 
+/* These print to standard output. A label, and beside it a text that wraps. */
+void wrap_print_item(int indent, const char *label, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+/* Strings in as many columns as fit, read downwards. */
+void wrap_print_columns(int indent, const GPtrArray *cells);
+
 #endif

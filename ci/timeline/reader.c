@@ -101,7 +101,8 @@ const char *skim(const char *json, const char *key, char value[SKIM_SIZE])
     return "";
 }
 
-static bool fail(const TraceReader *reader, GError **error, const char *reason)
+static bool refuse(const TraceReader *reader, GError **error,
+                   const char *reason)
 {
     return refuse_at((Place){ reader->path }, error, "%s", reason);
 }
@@ -115,7 +116,7 @@ static gssize peek(TraceReader *reader, const char **data, GError **error)
     if (!g_buffered_input_stream_get_available(reader->input) &&
         g_buffered_input_stream_fill(reader->input, -1, NULL, &problem) < 0) {
         if (!g_error_matches(problem, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT)) {
-            fail(reader, error, problem->message);
+            refuse(reader, error, problem->message);
             return -1;
         }
         reader->cut_short = true;
@@ -236,10 +237,10 @@ static bool read_header(TraceReader *reader, const char *text, GError **error)
     int64_t version = is_header(header) ? member_count(header, "version") : -1;
 
     if (version < 1) {
-        return fail(reader, error,
-                    "not a trace: a trace has one JSON object a line, and its "
-                    "first line gives \"format\":\"" TRACE_FORMAT
-                    "\" and a version");
+        return refuse(
+            reader, error,
+            "not a trace: a trace has one JSON object a line, and its "
+            "first line gives \"format\":\"" TRACE_FORMAT "\" and a version");
     }
     if (version > TRACE_VERSION) {
         return refuse_at((Place){ reader->path }, error,
@@ -265,7 +266,7 @@ bool reader_open(TraceReader *reader, const char *path, GError **error)
     }
     text = next_text(reader, &whole, error);
     if (!text) {
-        return !*error && fail(reader, error, "not a trace: it is empty");
+        return !*error && refuse(reader, error, "not a trace: it is empty");
     }
     return read_header(reader, text, error);
 }

@@ -7,12 +7,13 @@
 #include <unistd.h>
 
 #include "base/duration.h"
+#include "ci/run/outcome.h"
+#include "ci/run/say.h"
 #include "ci/timeline/draw.h"
 #include "ci/timeline/filter.h"
 #include "ci/wrap.h"
 #include "fault/draft.h"
 
-#define STATUS_CANNOT_RUN 125
 #define DEFAULT_LIMIT 200
 #define MAX_LIMIT 100000
 #define DEFAULT_WIDTH 100
@@ -46,14 +47,15 @@ static bool check_range(const char *option, int value, int least, int most,
 static bool parse_options(Options *options, int argc, char **argv,
                           GError **error)
 {
+    /* As file names, values are not converted from the locale. */
     const GOptionEntry entries[] = {
-        { "qp", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->qps,
+        { "qp", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->qps,
           "Only these QPs, and what concerns the whole card", "N,..." },
-        { "from", 0, 0, G_OPTION_ARG_STRING, &options->from,
+        { "from", 0, 0, G_OPTION_ARG_FILENAME, &options->from,
           "Only from this time on, such as 3.25 or 3250ms", "TIME" },
-        { "to", 0, 0, G_OPTION_ARG_STRING, &options->to, "Only up to this time",
-          "TIME" },
-        { "hide", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->hidden,
+        { "to", 0, 0, G_OPTION_ARG_FILENAME, &options->to,
+          "Only up to this time", "TIME" },
+        { "hide", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->hidden,
           "Leave out kinds of event, such as register,irq", "KIND,..." },
         { "fields", 0, 0, G_OPTION_ARG_NONE, &options->fields,
           "Show every field of every event" },
@@ -80,8 +82,7 @@ static bool parse_options(Options *options, int argc, char **argv,
         return false;
     }
     if (argc != 2 && (argc != 3 || !g_str_equal(argv[1], "--"))) {
-        return refuse_at((Place){ 0 }, error,
-                         "usage: rnicemu timeline [OPTION...] TRACE");
+        return fail(error, "usage: rnicemu timeline [OPTION...] TRACE");
     }
     options->trace = argv[argc - 1];
     return check_range("--limit", options->limit, 1, MAX_LIMIT, error) &&
@@ -122,7 +123,7 @@ static bool set_up_filter(Filter *filter, const Options *options,
         filter->to += TIME_US - 1 - filter->to % TIME_US;
     }
     return filter->from <= filter->to ||
-           refuse_at((Place){ 0 }, error, "--from is later than --to");
+           fail(error, "--from is later than --to");
 }
 
 static char *summary_text(const Overview *overview, uint64_t in_trace,
@@ -251,7 +252,7 @@ int timeline_main(int argc, char **argv)
         !reader_open(&reader, options.trace, &error) ||
         !draw_trace(&reader, &filter, &options, &error)) {
         fprintf(stderr, "rnicemu: %s\n", error->message);
-        return STATUS_CANNOT_RUN;
+        return STATUS_RUNNER;
     }
     return 0;
 }

@@ -2,11 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # rnicemu timeline, on traces that need no guest.
 
-bats_require_minimum_version 1.5.0
+load helpers
 
 setup() {
-	cd "$BATS_TEST_TMPDIR" || return
-	cat >trace <<'END'
+    cd "$BATS_TEST_TMPDIR" || return
+    cat >trace <<'END'
 {"format":"rnicemu-trace","version":1,"card":"erdma-roce","seed":7}
 {"time":1000000000,"event":"reset","by":"bus"}
 {"time":1100000000,"event":"register","register":"CMDQ_SQDB","dir":"write","bar":0,"offset":512,"size":8,"fields":{"value":"0x1","qpn":0,"producer":1}}
@@ -27,22 +27,22 @@ END
 }
 
 timeline() {
-	"${RNICEMU:-$BATS_TEST_DIRNAME/../../build/rnicemu}" timeline "$@"
+    rnicemu timeline "$@"
 }
 
 # refused TEXT ARGUMENT...
 refused() {
-	local status=0
+    local status=0
 
-	timeline "${@:2}" >out 2>err || status=$?
-	[ "$status" = 125 ]
-	[ ! -s out ]
-	grep -F -- "$1" err
+    timeline "${@:2}" >out 2>err || status=$?
+    [ "$status" = 125 ]
+    [ ! -s out ]
+    grep -F -- "$1" err
 }
 
 @test "events are drawn between their lanes, with faults and errors marked" {
-	timeline trace --width 80 >drawn
-	diff -u - drawn <<'END'
+    timeline trace --width 80 >drawn
+    diff -u - drawn <<'END'
 erdma-roce, seed 7
 15 events from 1.000000 to 22.000010 s, with 2 faults and 2 errors.
 
@@ -76,110 +76,110 @@ END
 }
 
 @test "text keeps to its width, with wide characters and every field" {
-	sed -i 's/"loss"/"漢字漢字漢字漢字漢字漢字漢字漢字"/' trace
-	timeline trace --fields --width 60 >drawn
-	grep wire_psn=4660 drawn
-	[ "$(LC_ALL=C.UTF-8 wc -L <drawn)" = 60 ]
+    sed -i 's/"loss"/"漢字漢字漢字漢字漢字漢字漢字漢字"/' trace
+    timeline trace --fields --width 60 >drawn
+    grep wire_psn=4660 drawn
+    [ "$(LC_ALL=C.UTF-8 wc -L <drawn)" = 60 ]
 }
 
 @test "--qp keeps that QP, the answers to its commands, and the card's fate" {
-	timeline trace --qp 0x2 >drawn
-	grep '^11 of 15 events' drawn
-	grep 'answer CREATE_QP' drawn
-	grep 'reset by=bus' drawn
-	run ! grep ACKNOWLEDGE drawn
-	timeline trace --qp 3 >drawn
-	grep ACKNOWLEDGE drawn
-	run ! grep -e CREATE_QP -e loss drawn
+    timeline trace --qp 0x2 >drawn
+    grep '^11 of 15 events' drawn
+    grep 'answer CREATE_QP' drawn
+    grep 'reset by=bus' drawn
+    run ! grep ACKNOWLEDGE drawn
+    timeline trace --qp 3 >drawn
+    grep ACKNOWLEDGE drawn
+    run ! grep -e CREATE_QP -e loss drawn
 }
 
 @test "--from and --to include both ends, and --hide takes a list" {
-	timeline trace --from 1.2 --to 1300010us | grep '^4 of 15 events'
-	timeline trace --hide packet,irq --hide register | grep '^11 of 15 events'
-	timeline trace --from 1m | grep -x '0 of 15 events.'
+    timeline trace --from 1.2 --to 1300010us | grep '^4 of 15 events'
+    timeline trace --hide packet,irq --hide register | grep '^11 of 15 events'
+    timeline trace --from 1m | grep -x '0 of 15 events.'
 }
 
 @test "the picture is self-contained, and a rule's name stays text" {
-	sed -i 's/"loss"/"\\u001b[2J\\uffff]]>"/' trace
-	timeline trace --svg picture.svg
-	xmllint --xpath 'string(/*)' picture.svg >words
-	grep -F 'fault <late> & slow: delay time=20s' words
-	grep -F 'fault ?[2J?]]>: drop' words
-	run ! grep -e href -e '<script' -e 'url(' picture.svg
-	timeline trace --svg - | cmp - picture.svg
+    sed -i 's/"loss"/"\\u001b[2J\\uffff]]>"/' trace
+    timeline trace --svg picture.svg
+    xmllint --xpath 'string(/*)' picture.svg >words
+    grep -F 'fault <late> & slow: delay time=20s' words
+    grep -F 'fault ?[2J?]]>: drop' words
+    run ! grep -e href -e '<script' -e 'url(' picture.svg
+    timeline trace --svg - | cmp - picture.svg
 }
 
 @test "of a million events, the one error is shown among a thousand faults" {
-	{
-		head -n 1 trace
-		awk 'function put(rest) { printf "{\"time\":%d,\"event\":%s}\n", i * 1000, rest }
-		BEGIN {
-			for (i = 0; i < 998999; i++) {
-				put("\"packet\",\"dir\":\"tx\",\"psn\":" i)
-				if (i % 999 == 0) put("\"fault\",\"rule\":\"loss\",\"on\":\"packet\"")
-				if (i == 777777) put("\"cqe\",\"type\":\"WRITE\",\"error\":true")
-			}
-		}'
-	} | timeline - >drawn
-	grep '^1000000 events .* 1000 faults and 1 error' drawn
-	grep -B 1 'E |<- cqe WRITE' drawn | grep psn=777777
-	tail -n 1 drawn | grep psn=998998
-	[ "$(grep -c '^ *[0-9.]\+ [ FE] |' drawn)" = 200 ]
-	[ "$(awk '/not shown/ { sum += $2 } END { print sum }' drawn)" = 999800 ]
+    {
+        head -n 1 trace
+        awk 'function put(rest) { printf "{\"time\":%d,\"event\":%s}\n", i * 1000, rest }
+        BEGIN {
+            for (i = 0; i < 998999; i++) {
+                put("\"packet\",\"dir\":\"tx\",\"psn\":" i)
+                if (i % 999 == 0) put("\"fault\",\"rule\":\"loss\",\"on\":\"packet\"")
+                if (i == 777777) put("\"cqe\",\"type\":\"WRITE\",\"error\":true")
+            }
+        }'
+    } | timeline - >drawn
+    grep '^1000000 events .* 1000 faults and 1 error' drawn
+    grep -B 1 'E |<- cqe WRITE' drawn | grep psn=777777
+    tail -n 1 drawn | grep psn=998998
+    [ "$(grep -c '^ *[0-9.]\+ [ FE] |' drawn)" = 200 ]
+    [ "$(awk '/not shown/ { sum += $2 } END { print sum }' drawn)" = 999800 ]
 }
 
 @test "a last line that is cut anywhere is left out, with a notice" {
-	head -n 11 trace >whole
-	timeline whole >expected
-	for size in 1 9 40 $(($(sed -n 12p trace | wc -c) - 15)); do
-		{ cat whole && sed -n 12p trace | head -c "$size"; } >short
-		timeline short 2>err | cmp - expected
-		grep -x 'rnicemu: short: the last line is cut short and left out' err
-	done
+    head -n 11 trace >whole
+    timeline whole >expected
+    for size in 1 9 40 $(($(sed -n 12p trace | wc -c) - 15)); do
+        { cat whole && sed -n 12p trace | head -c "$size"; } >short
+        timeline short 2>err | cmp - expected
+        grep -x 'rnicemu: short: the last line is cut short and left out' err
+    done
 }
 
 @test "a damaged line is skipped and named" {
-	sed -i '5s/.*/qemu: terminating/' trace
-	timeline trace 2>err | grep '^14 events'
-	grep 'skipped 1 damaged line, starting at line 5' err
+    sed -i '5s/.*/qemu: terminating/' trace
+    timeline trace 2>err | grep '^14 events'
+    grep 'skipped 1 damaged line, starting at line 5' err
 }
 
 @test "a trace reads the same after other tools have saved it" {
-	timeline trace >expected
-	gzip <trace | timeline - | cmp - expected
-	sed 's/$/\r/' trace | iconv -t UTF-16 | timeline - | cmp - expected
-	sed 's/":/": /g' trace | timeline - | cmp - expected
-	jq -c '{event} + .' trace | timeline - | cmp - expected
-	head -c -1 trace | timeline - | cmp - expected
+    timeline trace >expected
+    gzip <trace | timeline - | cmp - expected
+    sed 's/$/\r/' trace | iconv -t UTF-16 | timeline - | cmp - expected
+    sed 's/":/": /g' trace | timeline - | cmp - expected
+    jq -c '{event} + .' trace | timeline - | cmp - expected
+    head -c -1 trace | timeline - | cmp - expected
 }
 
 @test "a kind of event from a later release is drawn by its name" {
-	echo '{"time":23000000000,"event":"thermal","degrees":90}' >>trace
-	timeline trace | grep 'thermal degrees=90'
+    echo '{"time":23000000000,"event":"thermal","degrees":90}' >>trace
+    timeline trace | grep 'thermal degrees=90'
 }
 
 @test "a newer format, and what is no trace, are refused" {
-	sed 's/"version":1/"version":2/' trace >newer
-	refused 'format version 2, and this rnicemu reads up to 1' newer
-	jq . trace >pretty
-	refused 'not a trace' pretty
-	tr '\n' '\r' <trace >joined
-	refused 'not a trace' joined
-	cat trace trace >twice
-	refused 'twice:17: a second trace starts here' twice
-	refused 'it is empty' /dev/null
-	refused 'longer than the limit' /dev/zero
-	refused missing missing
+    sed 's/"version":1/"version":2/' trace >newer
+    refused 'format version 2, and this rnicemu reads up to 1' newer
+    jq . trace >pretty
+    refused 'not a trace' pretty
+    tr '\n' '\r' <trace >joined
+    refused 'not a trace' joined
+    cat trace trace >twice
+    refused 'twice:17: a second trace starts here' twice
+    refused 'it is empty' /dev/null
+    refused 'longer than the limit' /dev/zero
+    refused missing missing
 }
 
 @test "bad options are refused, and the trace is never overwritten" {
-	refused usage
-	refused "--qp: 'two' is not a whole number" trace --qp two
-	refused "--from: 'noon' is not a time" trace --from noon
-	refused '--from is later than --to' trace --from 2 --to 1
-	refused "did you mean 'packet'?" trace --hide packets
-	refused '--limit: 0 is not from 1' trace --limit 0
-	refused 'No space left' trace --svg /dev/full
-	refused 'would replace the trace' trace --svg ./trace
-	[ "$(wc -l <trace)" = 16 ]
+    refused usage
+    refused "--qp: 'two' is not a whole number" trace --qp two
+    refused "--from: 'noon' is not a time" trace --from noon
+    refused '--from is later than --to' trace --from 2 --to 1
+    refused "did you mean 'packet'?" trace --hide packets
+    refused '--limit: 0 is not from 1' trace --limit 0
+    refused 'No space left' trace --svg /dev/full
+    refused 'would replace the trace' trace --svg ./trace
+    [ "$(wc -l <trace)" = 16 ]
 }
