@@ -59,45 +59,44 @@ static bool await(bool (*ready)(Card *), Card *card, const char *complaint)
     return false;
 }
 
-/* The first entry of a directory whose @attribute, if any, is @value. */
-static char *find_entry(const char *directory, const char *attribute,
-                        const char *value)
-{
-    g_autoptr(GDir) entries = g_dir_open(directory, 0, NULL);
-    const char *name;
-
-    while (entries && (name = g_dir_read_name(entries))) {
-        g_autofree char *text =
-            attribute ? read_text("%s/%s/%s", directory, name, attribute) :
-                        NULL;
-
-        if (!text || g_str_equal(text, value)) {
-            return g_strdup(name);
-        }
-    }
-    return NULL;
-}
-
 static bool find_netdev(Card *card)
 {
     g_autofree char *mac = g_strdup_printf(GUEST_MAC, card->number);
+    g_autoptr(GDir) netdevs = g_dir_open("/sys/class/net", 0, NULL);
+    const char *name;
 
-    card->netdev = find_entry("/sys/class/net", "address", mac);
-    return card->netdev;
+    while (netdevs && (name = g_dir_read_name(netdevs))) {
+        g_autofree char *address = read_text("/sys/class/net/%s/address", name);
+
+        if (g_str_equal(address, mac)) {
+            card->netdev = g_strdup(name);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* By its name, because erdma does not link its device to the PCI function. */
+static bool is_ours(const Card *card, const char *device)
+{
+    if (*card->software) {
+        return g_str_has_prefix(device, card->software);
+    }
+    return !g_str_has_prefix(device, "rxe") && !g_str_has_prefix(device, "siw");
 }
 
 static bool find_device(Card *card)
 {
-    if (*card->software) {
-        g_autofree char *name = g_strconcat(card->software, "0", NULL);
+    g_autoptr(GDir) devices = g_dir_open("/sys/class/infiniband", 0, NULL);
+    const char *name;
 
-        if (exists("/sys/class/infiniband", name)) {
-            card->device = g_steal_pointer(&name);
+    while (devices && (name = g_dir_read_name(devices))) {
+        if (is_ours(card, name)) {
+            card->device = g_strdup(name);
+            return true;
         }
-    } else {
-        card->device = find_entry(CARD_PATH "/infiniband", NULL, NULL);
     }
-    return card->device;
+    return false;
 }
 
 static bool port_is_active(Card *card)
