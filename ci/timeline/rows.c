@@ -103,7 +103,16 @@ static void add_landmark(JsonObject *fields, const char *key, JsonNode *node,
     }
 }
 
-static void take_rest(Wording *wording, bool all_fields)
+static void add_cause(JsonObject *fields, const char *key, JsonNode *node,
+                      void *detail)
+{
+    if (strstr(key, "status") || strstr(key, "syndrome") ||
+        strstr(key, "err")) {
+        add_member(fields, key, node, detail);
+    }
+}
+
+static void take_rest(Wording *wording, const Row *row, bool all_fields)
 {
     JsonNode *node = json_object_get_member(wording->members, "fields");
     g_autoptr(JsonObject) fields = node && JSON_NODE_HOLDS_OBJECT(node) ?
@@ -116,6 +125,9 @@ static void take_rest(Wording *wording, bool all_fields)
         json_object_foreach_member(
             fields, all_fields ? add_member : add_landmark, wording->detail);
     }
+    if (fields && !all_fields && row->mark == MARK_ERROR) {
+        json_object_foreach_member(fields, add_cause, wording->detail);
+    }
 }
 
 /* What only --fields shows. */
@@ -125,7 +137,7 @@ static void drop_small_print(Wording *wording, unsigned kind)
         [EVENT_WQE] = { "state", "index" },
         [EVENT_IRQ] = { "kind" },
         [EVENT_REGISTER] = { "bar", "size" },
-        [EVENT_PACKET] = { "service", "wire_psn" },
+        [EVENT_PACKET] = { "length", "service", "wire_psn" },
     };
 
     for (const char *const *key = keys[kind]; *key; key++) {
@@ -210,7 +222,7 @@ static void word_event(Wording *wording, unsigned kind, const char *name,
     if (row->shape == SHAPE_NOTE) {
         row->wire_side = kind != EVENT_GUEST_ERROR;
     }
-    take_rest(wording, all_fields || row->mark);
+    take_rest(wording, row, all_fields);
 }
 
 /* @subject is the row of the event that it fired on, or NULL. */

@@ -28,7 +28,7 @@ typedef struct Row {
     char *title, *detail;
 } Row;
 
-/* Of Row. Without @all_fields, only errors show all of their fields. */
+/* Of Row. Without @all_fields, only the most telling fields are shown. */
 GArray *rows_from_picks(GSequence *picks, bool all_fields);
 
 /* The title and the detail, wrapped. */

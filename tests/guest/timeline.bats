@@ -56,11 +56,9 @@ erdma-roce, seed 7
    1.200000   |                                  *   QP 2 RTR to RTS           |
    1.300000   |-- wqe SEND qpn=2 queue=send ---->|                             |
               |   length=64                      |                             |
-   1.300010   |                                  |-- SEND_ONLY length=122 ---X |
-              |                                  |   qpn=2 psn=0               |
+   1.300010   |                                  |-- SEND_ONLY qpn=2 psn=0 --X |
    1.300010 F |                                  *   fault loss: drop          |
-   1.400000   |                                  |<- ACKNOWLEDGE length=62 ----|
-              |                                  |   qpn=3 psn=0               |
+   1.400000   |                                  |<- ACKNOWLEDGE qpn=3 psn=0 --|
    1.800000 E |<- cqe SEND cqn=1 qpn=2 ----------|                             |
               |   status=RETRY_EXC_ERR           |                             |
    2.000000   |-- command DESTROY_CQ cqn=1 ----X |                             |
