@@ -55,7 +55,8 @@ static void on_event(void *opaque, const char *event)
 
 static void on_qemu_line(void *opaque, char *line, size_t size)
 {
-    if (line) {
+    /* A lone guest's card is meant to have no netdev. */
+    if (line && !g_str_has_suffix(line, "nic " CARD_ID " has no peer")) {
         journal_add(opaque, line);
     }
 }

@@ -82,3 +82,12 @@ eventually() {
         sleep 0.1
     done
 }
+
+# usage: build_module kernel|debug-kernel FILE.c
+# Leave FILE.ko, with debug information, in the current directory.
+build_module() {
+    cp "$2" .
+    printf 'obj-m := %s.o\nccflags-y := -g\n' "$(basename "$2" .c)" >Kbuild
+    env -u MAKEFLAGS -u CFLAGS -u LDFLAGS \
+        make -s -C "$CHECKOUT/build/$1/obj" M="$PWD" modules
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A kernel module with real bugs, for the runner to notice. */
+#include <linux/module.h>
+#include <linux/mutex.h>
+#include <linux/slab.h>
+
+static char *bug = "";
+module_param(bug, charp, 0);
+
+static DEFINE_MUTEX(one);
+static DEFINE_MUTEX(other);
+static int *volatile pointer;
+
+static noinline void use_after_free(void)
+{
+    pointer = kmalloc(sizeof(int), GFP_KERNEL);
+    kfree(pointer);
+    pr_info("read %d\n", *pointer);
+}
+
+static noinline void lock_both(struct mutex *outer, struct mutex *inner)
+{
+    mutex_lock(outer);
+    mutex_lock(inner);
+    mutex_unlock(inner);
+    mutex_unlock(outer);
+}
+
+static int __init misbehave(void)
+{
+    WARN(!strcmp(bug, "warn"), "a warning on request\n");
+    if (!strcmp(bug, "oops")) {
+        *pointer = 1;
+    }
+    if (!strcmp(bug, "subtle")) {
+        lock_both(&one, &other);
+        lock_both(&other, &one);
+        use_after_free();
+    }
+    return 0;
+}
+module_init(misbehave);
+
+MODULE_DESCRIPTION("Bugs on request");
+MODULE_LICENSE("GPL");
