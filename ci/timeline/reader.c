@@ -30,8 +30,8 @@ unsigned kind_named(const char *name, size_t size)
 {
     unsigned kind = 0;
 
-    while (kind < KIND_OTHER &&
-           (strncmp(kind_name(kind), name, size) || kind_name(kind)[size])) {
+    while (kind < KIND_OTHER && (strncmp(kind_name(kind), name, size) != 0 ||
+                                 kind_name(kind)[size])) {
         kind++;
     }
     return kind;
@@ -285,7 +285,7 @@ static bool skip_prefix(const char **text, const char *prefix)
 {
     size_t size = strlen(prefix);
 
-    if (strncmp(*text, prefix, size)) {
+    if (strncmp(*text, prefix, size) != 0) {
         return false;
     }
     *text += size;

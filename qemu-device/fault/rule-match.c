@@ -128,8 +128,7 @@ static bool read_match(RuleReader *reader, Setting *setting, const char *typed,
                         meaning.name);
     match.key = meaning.name;
     /* A register's number is only its row in the card's table. */
-    if (g_str_equal(match.key, "register") &&
-        g_ascii_isdigit(*setting->value)) {
+    if (!g_strcmp0(match.key, "register") && g_ascii_isdigit(*setting->value)) {
         return refuse_at(
             setting->place, error,
             "register takes a name; for an offset, use match.offset = %s",
