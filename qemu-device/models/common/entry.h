@@ -3,6 +3,7 @@
 #ifndef RNICEMU_MODELS_COMMON_ENTRY_H
 #define RNICEMU_MODELS_COMMON_ENTRY_H
 
+#include "engine/core/work.h"
 #include "models/card.h"
 
 #define ENTRY_MAX_SIZE 64
@@ -15,6 +16,13 @@ typedef struct Entry {
     const Field *fields;
     uint8_t data[ENTRY_MAX_SIZE]; /* without the owner bit */
 } Entry;
+
+/* Any failure counts as solicited, but a timeline does not mark a flush. */
+static inline void entry_set_status(Entry *entry, WorkStatus status)
+{
+    entry->solicited |= status != STATUS_OK;
+    entry->error = status != STATUS_OK && status != STATUS_FLUSHED;
+}
 
 typedef struct EntryFormat {
     size_t size;

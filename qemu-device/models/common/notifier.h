@@ -29,7 +29,7 @@ static inline bool notifier_fire(Notifier *notifier, bool due)
 
 static inline bool notifier_produce(Notifier *notifier, const Entry *entry)
 {
-    bool solicited = entry->solicited || entry->error;
+    bool solicited = entry->solicited;
 
     notifier->produced++;
     if (solicited) {

@@ -225,7 +225,7 @@ static void complete(ErdmaQp *qp, ErdmaQueue queue, const WorkRequest *request,
 
     entry->queue = queue == ERDMA_QUEUE_SQ ? qp->sq.cqn : qp->rq.cqn;
     entry->qpn = qp->qp.number;
-    entry->error = request->status;
+    entry_set_status(entry, request->status);
     entry->fields = erdma_cqe.fields;
     field_set(entry->data, erdma_cqe.opcode, entry->type);
     field_set(entry->data, erdma_cqe.queue, queue);
