@@ -1,0 +1,269 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Moves seeded random messages over an RC connection with every kind of
+ * request, and checks each byte. It is a plain librdmacm program.
+ */
+#include <err.h>
+#include <getopt.h>
+#include <rdma/rdma_verbs.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PORT "18600"
+#define MAX_SIZE 70000
+#define MAX_INLINE 64
+
+/* Both sides have one. The server's is open to the client. */
+typedef struct Memory {
+    uint64_t counter;
+    uint8_t sent[MAX_SIZE], received[MAX_SIZE], window[MAX_SIZE];
+} Memory;
+
+typedef struct Greeting {
+    uint64_t address;
+    uint32_t key;
+} Greeting;
+
+static Memory memory;
+static Greeting server;
+static struct rdma_cm_id *id;
+static struct ibv_mr *mr;
+static unsigned short random_state[3];
+static int rounds = 100, no_atomics, no_immediate;
+
+static void must(int result, const char *what)
+{
+    if (result < 0) {
+        err(1, "%s", what);
+    }
+    if (result) {
+        errx(1, "%s: %s", what, strerror(result));
+    }
+}
+
+static struct ibv_wc wait_for(bool receive)
+{
+    struct ibv_wc wc;
+
+    must((receive ? rdma_get_recv_comp : rdma_get_send_comp)(id, &wc) - 1,
+         "waiting for a completion");
+    if (wc.status) {
+        errx(1, "a %s has failed: %s (vendor error 0x%x)",
+             receive ? "receive" : "request", ibv_wc_status_str(wc.status),
+             wc.vendor_err);
+    }
+    return wc;
+}
+
+static void post_receive(void)
+{
+    must(rdma_post_recv(id, NULL, memory.received, MAX_SIZE, mr), "post_recv");
+}
+
+/* Sends and writes go in two segments, and short ones inline. */
+static void run(struct ibv_send_wr wr, const void *data, uint32_t size)
+{
+    bool fetches = wr.opcode >= IBV_WR_RDMA_READ;
+    uint32_t first = fetches || size < 2 ? size : size / 2;
+    struct ibv_sge segments[] = {
+        { (uintptr_t)data, first, mr->lkey },
+        { (uintptr_t)data + first, size - first, mr->lkey },
+    };
+    struct ibv_send_wr *bad;
+
+    wr.sg_list = segments;
+    wr.num_sge = (size > 0) + (first < size);
+    wr.send_flags = IBV_SEND_SIGNALED;
+    if (!fetches && size <= MAX_INLINE) {
+        wr.send_flags |= IBV_SEND_INLINE;
+    }
+    must(ibv_post_send(id->qp, &wr, &bad), "post_send");
+    wait_for(false);
+}
+
+static void connect_to(const char *address)
+{
+    struct rdma_addrinfo hints = { .ai_flags = address ? 0 : RAI_PASSIVE,
+                                   .ai_port_space = RDMA_PS_TCP };
+    struct ibv_qp_init_attr qp = { .cap = { 4, 4, 2, 1, MAX_INLINE } };
+    struct rdma_addrinfo *info;
+    struct rdma_cm_id *first;
+
+    must(rdma_getaddrinfo(address ? address : "::", PORT, &hints, &info),
+         "rdma_getaddrinfo");
+    must(rdma_create_ep(&first, info, NULL, &qp), "rdma_create_ep");
+    id = first;
+    if (!address) {
+        must(rdma_listen(first, 1), "rdma_listen");
+        must(rdma_get_request(first, &id), "rdma_get_request");
+    }
+    mr = ibv_reg_mr(id->pd, &memory, sizeof(memory),
+                    IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE |
+                        IBV_ACCESS_REMOTE_READ |
+                        (no_atomics ? 0 : IBV_ACCESS_REMOTE_ATOMIC));
+    must(mr ? 0 : -1, "ibv_reg_mr");
+    post_receive();
+    must(address ? rdma_connect(id, NULL) : rdma_accept(id, NULL),
+         "connecting");
+}
+
+/* Greet, and then send back each message or the window. An empty one ends it.
+ */
+static void serve(void)
+{
+    Greeting greeting = { (uintptr_t)&memory, mr->rkey };
+
+    wait_for(true);
+    post_receive();
+    memcpy(memory.sent, &greeting, sizeof(greeting));
+    run((struct ibv_send_wr){ .opcode = IBV_WR_SEND }, memory.sent,
+        sizeof(greeting));
+    for (struct ibv_wc wc = wait_for(true); wc.byte_len; wc = wait_for(true)) {
+        memcpy(memory.sent,
+               wc.opcode == IBV_WC_RECV ? memory.received : memory.window,
+               wc.byte_len);
+        post_receive();
+        run((struct ibv_send_wr){ .opcode = wc.wc_flags & IBV_WC_WITH_IMM ?
+                                                IBV_WR_SEND_WITH_IMM :
+                                                IBV_WR_SEND,
+                                  .imm_data = wc.imm_data },
+            memory.sent, wc.byte_len);
+    }
+}
+
+static void expect(bool right, const char *what)
+{
+    if (!right) {
+        errx(1, "wrong data from %s", what);
+    }
+}
+
+static uint32_t make_message(void)
+{
+    uint32_t size =
+        1 + nrand48(random_state) % (MAX_SIZE >> nrand48(random_state) % 12);
+
+    for (uint32_t i = 0, value = nrand48(random_state); i < size; i++) {
+        memory.sent[i] = (value += 0x9e3779b9) >> 24;
+    }
+    return size;
+}
+
+static struct ibv_send_wr to_window(enum ibv_wr_opcode opcode)
+{
+    return (struct ibv_send_wr){
+        .opcode = opcode,
+        .imm_data = nrand48(random_state),
+        .wr.rdma = { server.address + offsetof(Memory, window), server.key },
+    };
+}
+
+static void check_echo(enum ibv_wr_opcode opcode, const char *what)
+{
+    uint32_t size = make_message();
+    struct ibv_send_wr wr = to_window(opcode);
+    struct ibv_wc wc;
+
+    post_receive();
+    run(wr, memory.sent, size);
+    wc = wait_for(true);
+    expect(wc.byte_len == size && !memcmp(memory.sent, memory.received, size) &&
+               (opcode == IBV_WR_SEND || wc.imm_data == wr.imm_data),
+           what);
+}
+
+static void check_write_and_read(void)
+{
+    uint32_t size = make_message();
+
+    run(to_window(IBV_WR_RDMA_WRITE), memory.sent, size);
+    run(to_window(IBV_WR_RDMA_READ), memory.window, size);
+    expect(!memcmp(memory.sent, memory.window, size), "a write and a read");
+}
+
+static void check_atomics(void)
+{
+    static uint64_t value;
+    uint64_t addend = nrand48(random_state), next = addend << 32 | 1;
+    struct ibv_send_wr wr = {
+        .opcode = IBV_WR_ATOMIC_FETCH_AND_ADD,
+        .wr.atomic = { server.address, addend, next, server.key },
+    };
+
+    run(wr, &memory.counter, sizeof(memory.counter));
+    expect(memory.counter == value, "a fetch-and-add");
+    wr.opcode = IBV_WR_ATOMIC_CMP_AND_SWP;
+    wr.wr.atomic.compare_add = value + addend;
+    run(wr, &memory.counter, sizeof(memory.counter));
+    expect(memory.counter == value + addend, "a compare-and-swap");
+    value = next;
+}
+
+static void call(void)
+{
+    /* On iWARP the client has to speak first. */
+    run((struct ibv_send_wr){ .opcode = IBV_WR_SEND }, memory.sent, 1);
+    wait_for(true);
+    memcpy(&server, memory.received, sizeof(server));
+    for (int i = 0; i < rounds; i++) {
+        check_echo(IBV_WR_SEND, "a send");
+        check_write_and_read();
+        if (!no_immediate) {
+            check_echo(IBV_WR_SEND_WITH_IMM, "a send with immediate");
+            check_echo(IBV_WR_RDMA_WRITE_WITH_IMM, "a write with immediate");
+        }
+        if (!no_atomics) {
+            check_atomics();
+        }
+    }
+    run((struct ibv_send_wr){ .opcode = IBV_WR_SEND }, memory.sent, 0);
+    printf("%d rounds verified\n", rounds);
+}
+
+static int usage(int status)
+{
+    fputs("usage: rnicemu-verify [OPTION...] [SERVER]\n"
+          "Without SERVER, serve one client.\n\n"
+          "  --rounds N      of every kind of request (100)\n"
+          "  --no-atomics    leave out atomics; give it on both sides\n"
+          "  --no-immediate  leave out immediate data\n",
+          status ? stderr : stdout);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option options[] = {
+        { "rounds", required_argument, NULL, 'n' },
+        { "no-atomics", no_argument, &no_atomics, 1 },
+        { "no-immediate", no_argument, &no_immediate, 1 },
+        { "help", no_argument, NULL, 'h' },
+        { 0 },
+    };
+    struct rdma_cm_event *event;
+    char *rest = "";
+
+    for (int option;
+         (option = getopt_long(argc, argv, "", options, NULL)) >= 0;) {
+        if (option == 'n') {
+            rounds = (int)strtol(optarg, &rest, 10);
+        } else if (option) {
+            return usage(option == 'h' ? 0 : 2);
+        }
+    }
+    if (*rest || rounds < 1 || argc > optind + 1) {
+        return usage(2);
+    }
+    connect_to(argv[optind]);
+    if (argv[optind]) {
+        call();
+        rdma_disconnect(id);
+    } else {
+        serve();
+        /* Stay until the client has its last acknowledgement. */
+        must(rdma_get_cm_event(id->channel, &event), "awaiting the end");
+    }
+    return 0;
+}

@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What the tests of all cards share. Load it after helpers.
+# shellcheck disable=SC2154 # bats sets $status and $output
+
+# boot_once, with the files of inside/ at hand and traffic.bash sourced.
+boot_with_tools() {
+    mkdir -p "$BATS_FILE_TMPDIR/$1"
+    cp "$CHECKOUT"/tests/guest/inside/* "$BATS_FILE_TMPDIR/$1"
+    {
+        echo '. ./traffic.bash'
+        cat
+    } | boot_once "$@"
+}
+
+# usage: expect_step BOOT STEP [REGEX]
+expect_step() {
+    echo "step $2 of $1:"
+    recall "$1" "$2"
+    expect_status 0
+    expect_line "${3:-.}"
+}
+
+# No kernel bug, and nothing that a card took for a guest's error.
+expect_clean_run() {
+    recall "$1"
+    expect_status 0
+    run grep -h 'rnicemu-' "$BATS_FILE_TMPDIR/$1"/logs/*.qemu.log
+    expect_output ''
+}
+
+PERFTEST_RESULT='^ *[0-9]+ +[0-9]+ +[0-9.]+ +[0-9.]+ +[0-9.]+'
+
+# usage: expect_roce_steps BOOT SERVER PATH-MTU
+expect_roce_steps() {
+    local name
+    expect_step "$1" "$2-$3-rping" 'ping data: rdma-ping-19:'
+    expect_step "$1" "$2-$3-verify" '^20 rounds verified'
+    expect_step "$1" "$2-$3-pingpong" '^50 iters in'
+    expect_no_line 'invalid data'
+    for name in send write read atomic; do
+        expect_step "$1" "$2-$3-$name" "$PERFTEST_RESULT"
+    done
+}
+
+# usage: dissect CAPTURE TSHARK-OPTION...
+# Short sends look like broken RPC to tshark, unless it is told not to try.
+dissect() {
+    tshark -r "$1" -n --disable-protocol rpcordma -o ip.check_checksum:TRUE \
+        "${@:2}" 2>/dev/null
+}
+
+expect_well_formed() {
+    run dissect "$1" -Y '_ws.malformed || _ws.expert.severity >= error'
+    expect_status 0
+    expect_output ''
+}
+
+# usage: expect_rdma_core_results BOOT LIST LEAST-PASSES
+# Each failure is on the list, and each line of the list is still needed.
+expect_rdma_core_results() {
+    local known pattern
+    recall "$1" rdma-core
+    expect_status 0
+    known=$(grep -v -e '^#' -e '^$' "$CHECKOUT/tests/guest/known-failures/$2")
+    while read -r pattern; do
+        [[ -z $pattern ]] || expect_line "^fail $pattern"
+    done <<<"$known"
+    (($(grep -c '^pass ' <<<"$output") >= $3)) || complain "fewer than $3 pass"
+    output=$(grep '^fail ' <<<"$output" | grep -Ev -- "${known:-^$}") || true
+    expect_output ''
+}
+
+# Run the command that a file in tests/faults gives in its comment.
+run_example() {
+    cd "$CHECKOUT" || return
+    run timeout 5m bash -c "$(sed -n 's/^#   //p' "tests/faults/$1.ini")" </dev/null
+}

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+load helpers
+load cards
+
+@test "rdma-core's tests pass or skip on erdma-roce, but for the known failures" {
+    boot_with_tools lone --device erdma-roce --iommu --cpus 2 --timeout 15m <<'END'
+step rdma-core python3 rdma-core-tests.py
+END
+    expect_rdma_core_results lone erdma-roce 37
+    expect_clean_run lone
+}

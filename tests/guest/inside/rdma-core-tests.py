@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Run rdma-core's vendor-neutral tests, and print a line for each.
+
+Each runs in a process of its own, because one can crash the interpreter.
+Arguments, if any, are parts of the names of the tests to run.
+"""
+import os
+import signal
+import sys
+import unittest
+
+ROOT = '/usr/share/rdma-core'
+VENDORS = ('test_mlx5', 'test_efa', 'test_cuda')
+SECONDS_PER_TEST = 120
+
+
+def flatten(suite):
+    for test in suite:
+        if isinstance(test, unittest.TestSuite):
+            yield from flatten(test)
+        else:
+            yield test
+
+
+def verdict(test):
+    result = unittest.TestResult()
+    test.run(result)
+    for _, text in result.errors + result.failures:
+        print(text, file=sys.stderr)
+        return 'fail', text.strip().splitlines()[-1]
+    for _, reason in result.skipped:
+        return 'skip', reason
+    return 'pass', ''
+
+
+def run_apart(test):
+    name = test.id().removeprefix('tests.')
+    child = os.fork()
+    if not child:
+        signal.alarm(SECONDS_PER_TEST)
+        word, detail = verdict(test)
+        print(word, name, detail, flush=True)
+        os._exit(0)
+    status = os.waitpid(child, 0)[1]
+    if status:
+        print('fail', name, f'ended with wait status {status}', flush=True)
+
+
+def main():
+    wanted = sys.argv[1:] or ['']
+    sys.path.insert(0, ROOT)
+    sys.argv[1:] = ['--dev', os.environ['RDMA_DEV'],
+                    '--gid', os.environ['RDMA_GID_INDEX']]
+    sys.path.insert(0, f'{ROOT}/tests')
+    import args_parser
+    args_parser.parser.parse_args()
+    modules = [f'tests.{name[:-3]}'
+               for name in sorted(os.listdir(f'{ROOT}/tests'))
+               if name.startswith('test_') and not name.startswith(VENDORS)]
+    for test in flatten(unittest.TestLoader().loadTestsFromNames(modules)):
+        if any(part in test.id() for part in wanted):
+            run_apart(test)
+
+
+main()
