@@ -68,11 +68,23 @@ static void execute(Call *call, const Command *command, const Action *action)
             field_set(call->output, *set->syndrome, action->syndrome);
         }
     } else if (command) {
-        status = command->run(call);
+        status = set->admit ? set->admit(call, command) : 0;
+        status = status ? status : command->run(call);
     } else {
         unimplemented(&call->card->bus, "unknown command 0x%x", call->opcode);
     }
     field_set(call->output, *set->status, status);
+}
+
+/* Add a record to an event, unless the data has no such part. */
+static unsigned add_record(Event *event, unsigned count, Part part,
+                           uint8_t *data, size_t size)
+{
+    if (part.fields && part.offset < size) {
+        event->records[count++] =
+            (Record){ part.fields, data + part.offset, size - part.offset };
+    }
+    return count;
 }
 
 static void finish(Call *call, const Command *command, const Action *action)
@@ -83,20 +95,21 @@ static void finish(Call *call, const Command *command, const Action *action)
         .kind = EVENT_ANSWER,
         .values = EVENT_VALUES(
             VALUE_TEXT("opcode", call->opcode, command ? command->name : NULL)),
-        .records = { { set->answer_fields, call->output, call->output_size },
-                     { command ? command->output : NULL, call->output,
-                       call->output_size } },
+        .records = { { set->answer_fields, call->output, call->output_size } },
     };
-    unsigned times = 1 + action_is(action, ACTION_DUPLICATE);
+    unsigned times = 1 + action_is(action, ACTION_DUPLICATE), records = 1;
 
     if (bus->halted) {
         return;
     }
     execute(call, command, action);
-    if (field_get(call->output, *set->status)) {
-        answer.records[1].fields = NULL;
+    if (command && !field_get(call->output, *set->status)) {
+        records = add_record(&answer, records, (Part){ command->output },
+                             call->output, call->output_size);
+        records = add_record(&answer, records, command->output_part,
+                             call->output, call->output_size);
     }
-    action_alter(action, answer.records, answer.records[1].fields ? 2 : 1);
+    action_alter(action, answer.records, records);
     answer.error = field_get(call->output, *set->status);
     while (times-- && !bus->halted) {
         faults_note(bus->faults, &answer);
@@ -115,14 +128,18 @@ void call_run(Call *call, uint32_t opcode)
 {
     Card *card = call->card;
     const Command *command = find_command(card->model->commands, opcode);
-    const Action *action = faults_check(
-        card->bus.faults,
-        &(Event){ .kind = EVENT_COMMAND,
-                  .values = EVENT_VALUES(VALUE_TEXT(
-                      "opcode", opcode, command ? command->name : NULL)),
-                  .records = { { command ? command->input : NULL, call->input,
-                                 call->input_size } } });
+    Event event = { .kind = EVENT_COMMAND,
+                    .values = EVENT_VALUES(VALUE_TEXT(
+                        "opcode", opcode, command ? command->name : NULL)) };
+    const Action *action;
 
+    if (command) {
+        add_record(&event,
+                   add_record(&event, 0, (Part){ command->input }, call->input,
+                              call->input_size),
+                   command->input_part, call->input, call->input_size);
+    }
+    action = faults_check(card->bus.faults, &event);
     call->opcode = opcode;
     if (!faults_put_off(card->bus.faults, action, finish_late, card, call,
                         size_of(call))) {
@@ -132,15 +149,17 @@ void call_run(Call *call, uint32_t opcode)
 
 static void describe_command(Vocabulary *vocabulary, const Command *command)
 {
+    const Field *const lists[] = { command->input, command->input_part.fields,
+                                   command->output,
+                                   command->output_part.fields };
+
     vocabulary_add_name(vocabulary, EVENT_COMMAND, "opcode", command->name,
                         command->opcode);
-    if (command->input) {
-        vocabulary_add_fields(vocabulary, EVENT_COMMAND, command->name,
-                              command->input, FIELD_MATCH);
-    }
-    if (command->output) {
-        vocabulary_add_fields(vocabulary, EVENT_COMMAND, command->name,
-                              command->output, FIELD_SET);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        if (lists[i]) {
+            vocabulary_add_fields(vocabulary, EVENT_COMMAND, command->name,
+                                  lists[i], i < 2 ? FIELD_MATCH : FIELD_SET);
+        }
     }
 }
 

@@ -14,12 +14,19 @@ typedef struct Call {
     uint8_t *input, *output; /* each padded with zeroes to the set's room */
 } Call;
 
+/* A context inside a command's input or output. */
+typedef struct Part {
+    const Field *fields;
+    size_t offset;
+} Part;
+
 /* A list of these ends with a NULL name. */
 typedef struct Command {
     const char *name;
     uint32_t opcode;
     unsigned (*run)(Call *call); /* gives the status; 0 is success */
     const Field *input, *output; /* each may be NULL */
+    Part input_part, output_part;
 } Command;
 
 typedef struct CommandSet {
@@ -31,6 +38,9 @@ typedef struct CommandSet {
     const Field *status;
     const Field *syndrome; /* may be NULL */
     unsigned unknown_opcode, general_error;
+
+    /* Optional: the status of a command that may not even start, or 0. */
+    unsigned (*admit)(const Call *call, const Command *command);
 
     /* Write the answer to the guest, and tell it. */
     void (*answer)(const Call *call);
