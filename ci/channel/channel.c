@@ -17,10 +17,8 @@ enum {
     SLIP_ESC_ESC = 0xdd,
 };
 
-/* Little-endian. */
-typedef struct Header {
-    uint32_t type, id, stream, number, size;
-} Header;
+/* A message's type, id, stream, number and size, as little-endian words. */
+#define HEADER_SIZE (5 * sizeof(uint32_t))
 
 struct Channel {
     Records *input;
@@ -61,7 +59,7 @@ static size_t unescape(uint8_t *frame, size_t size)
 static void on_frame(void *opaque, char *frame, size_t size)
 {
     Channel *channel = opaque;
-    Header header;
+    uint32_t header[HEADER_SIZE / sizeof(uint32_t)];
 
     if (!frame) {
         channel->receive(channel->opaque, NULL);
@@ -71,15 +69,15 @@ static void on_frame(void *opaque, char *frame, size_t size)
     if (size < sizeof(header)) {
         return;
     }
-    memcpy(&header, frame, sizeof(header));
+    memcpy(header, frame, sizeof(header));
 
     Message message = {
-        .type = GUINT32_FROM_LE(header.type),
-        .id = GUINT32_FROM_LE(header.id),
-        .stream = GUINT32_FROM_LE(header.stream),
-        .number = GUINT32_FROM_LE(header.number),
+        .type = GUINT32_FROM_LE(header[0]),
+        .id = GUINT32_FROM_LE(header[1]),
+        .stream = GUINT32_FROM_LE(header[2]),
+        .number = GUINT32_FROM_LE(header[3]),
         .data = frame + sizeof(header),
-        .size = GUINT32_FROM_LE(header.size),
+        .size = GUINT32_FROM_LE(header[4]),
     };
     if (message.size == size - sizeof(header) &&
         message.stream < STREAM_COUNT) {
@@ -115,17 +113,19 @@ void channel_drain(Channel *channel)
 
 void channel_send(Channel *channel, Message message)
 {
-    Header header = {
-        GUINT32_TO_LE(message.type),   GUINT32_TO_LE(message.id),
-        GUINT32_TO_LE(message.stream), GUINT32_TO_LE(message.number),
-        GUINT32_TO_LE(message.size),
-    };
+    const uint32_t words[] = { message.type, message.id, message.stream,
+                               message.number, message.size };
+    uint8_t header[HEADER_SIZE];
+
+    for (size_t i = 0; i < HEADER_SIZE; i++) {
+        header[i] = words[i / 4] >> (i % 4 * 8);
+    }
     g_autofree uint8_t *frame =
         g_malloc(2 * (sizeof(header) + message.size + 1));
     uint8_t *end = frame;
 
     *end++ = SLIP_END;
-    end = escape(end, &header, sizeof(header));
+    end = escape(end, header, sizeof(header));
     end = escape(end, message.data, message.size);
     *end++ = SLIP_END;
     outlet_write(channel->output, frame, end - frame);

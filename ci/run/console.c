@@ -50,7 +50,7 @@ void console_read(void *opaque, char *line, size_t size)
     if (priority >= 0 && (priority & LOG_FACMASK) == LOG_KERN) {
         bugs_read(console->bugs, text);
     } else if (g_str_equal(text, PROBE_MARK)) {
-        journal_forget(&console->journal);
+        journal_trim(&console->journal, 0);
     } else if (g_str_equal(text, END_MARK)) {
         g_free(g_queue_pop_tail(&console->journal.recent));
         console->finished = true;

@@ -133,8 +133,9 @@ static bool is_finished(const Run *run, const Guest *guest)
 
 static bool start_guests(Run *run, const Images *images, GError **error)
 {
-    int wire[MAX_GUESTS] = { -1, -1 };
+    int wire[2] = { -1, -1 };
 
+    G_STATIC_ASSERT(MAX_GUESTS == G_N_ELEMENTS(wire));
     if (run->options->guest_count > 1 &&
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, wire)) {
         return fail(error, "cannot join the guests: %s", g_strerror(errno));
@@ -150,7 +151,7 @@ static bool start_guests(Run *run, const Images *images, GError **error)
             .machine.on_caller = control_receive,
             .machine.opaque = &run->controls[i],
         };
-        if (!guest_start(&run->guests[i], wire[i], error)) {
+        if (!guest_start(&run->guests[i], wire[i > 0], error)) {
             return false;
         }
     }

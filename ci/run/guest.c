@@ -54,7 +54,7 @@ static void report_death_of_qemu(Guest *guest)
 
     outcome_report(guest->outcome, PROBLEM_RUNNER, guest->name, said,
                    "QEMU died (%s)", how);
-    journal_forget(&guest->machine.messages);
+    journal_trim(&guest->machine.messages, 0);
 }
 
 static void report_power_off(Guest *guest)
@@ -211,7 +211,7 @@ void guest_finish(Guest *guest, bool dump)
     guest->finishing = true;
     if (!guest_is_finished(guest)) {
         if (dump) {
-            journal_forget(&guest->machine.console.journal);
+            journal_trim(&guest->machine.console.journal, SHOWN_LINES);
         }
         channel_send(guest->machine.channel,
                      (Message){ MESSAGE_FINISH, .number = dump });
@@ -223,7 +223,7 @@ bool guest_is_finished(const Guest *guest)
     const Machine *machine = &guest->machine;
 
     return machine->console.finished || !machine->answering ||
-           machine->power != POWER_ON ||
+           guest->boot != machine->boots || machine->power != POWER_ON ||
            bugs_kernel_is_dead(machine->console.bugs);
 }
 

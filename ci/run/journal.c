@@ -32,14 +32,14 @@ void journal_add(Journal *journal, const char *line)
         g_clear_pointer(&journal->file, fclose);
     }
     g_queue_push_tail(&journal->recent, g_strdup(line));
-    if (journal->recent.length > RECENT_LINES) {
-        g_free(g_queue_pop_head(&journal->recent));
-    }
+    journal_trim(journal, RECENT_LINES);
 }
 
-void journal_forget(Journal *journal)
+void journal_trim(Journal *journal, unsigned count)
 {
-    g_queue_clear_full(&journal->recent, g_free);
+    while (journal->recent.length > count) {
+        g_free(g_queue_pop_head(&journal->recent));
+    }
 }
 
 char *journal_tail(const Journal *journal, unsigned count)

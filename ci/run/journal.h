@@ -20,8 +20,8 @@ bool journal_open(Journal *journal, const char *directory, const char *guest,
 
 void journal_add(Journal *journal, const char *line);
 
-/* Start afresh in memory. */
-void journal_forget(Journal *journal);
+/* Keep only the last @count lines in memory. */
+void journal_trim(Journal *journal, unsigned count);
 
 /* At most the last @count lines, or NULL for none. Free it with g_free(). */
 char *journal_tail(const Journal *journal, unsigned count);
