@@ -11,6 +11,7 @@
 
 const CardType *const card_types[] = {
     &erdma_roce_type,
+    &erdma_iwarp_type,
     NULL,
 };
 

@@ -151,6 +151,39 @@ LAYOUT(erdma_named_qp, ERDMA_NAMED_QP);
     F(qpn, LE(8, 4)) F(sq_producer, LE(12, 2)) F(rq_producer, LE(16, 2))
 LAYOUT(erdma_reflush, ERDMA_REFLUSH);
 
+#define ERDMA_IWARP_STATES(X, _) \
+    X(_, IDLE, 0)                \
+    X(_, RTR, 1)                 \
+    X(_, RTS, 2)                 \
+    X(_, CLOSING, 3)             \
+    X(_, TERMINATE, 4)           \
+    X(_, ERROR, 5)
+NAMED_ENUM(ErdmaIwarpState, ERDMA_IWARP_, erdma_iwarp_state_names,
+           ERDMA_IWARP_STATES);
+
+#define ERDMA_CONGESTION_CONTROLS(X, _) \
+    X(_, NEWRENO, 0)                    \
+    X(_, CUBIC, 1)                      \
+    X(_, HPCC_RTT, 2)                   \
+    X(_, HPCC_ECN, 3)                   \
+    X(_, HPCC_INT, 4)
+NAMED_ENUM(ErdmaCongestion, ERDMA_CC_, erdma_congestion_names,
+           ERDMA_CONGESTION_CONTROLS);
+
+/* Except on the way to RTS, all but the first two hold garbage. */
+#define ERDMA_MODIFY_IWARP(F)                                 \
+    F(qpn, LE32(8, 19, 0))                                    \
+    F(state, LE32(8, 31, 24), NAMED(erdma_iwarp_state_names)) \
+    F(cc, LE32(8, 23, 20), NAMED(erdma_congestion_names))     \
+    F(cookie, LE(12, 4))                                      \
+    F(destination, BE(16, 4))                                 \
+    F(source, BE(20, 4))                                      \
+    F(source_port, BE(24, 2))                                 \
+    F(destination_port, BE(26, 2))                            \
+    F(send_nxt, LE(28, 4))                                    \
+    F(recv_nxt, LE(32, 4))
+LAYOUT(erdma_modify_iwarp, ERDMA_MODIFY_IWARP);
+
 /* The rest is for RoCEv2, whose QP states have the engine's numbers. */
 #define ERDMA_ADDRESS_GID 20
 #define ERDMA_ADDRESS(F)          \

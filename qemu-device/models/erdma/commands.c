@@ -107,15 +107,18 @@ static unsigned get_stats(Call *call)
     field_set(stats, erdma_stats.length, sizeof(stats));
     field_set(stats, erdma_stats.tx_requests, erdma->requests);
     field_set(stats, erdma_stats.tx_packets,
-              sent->packets - erdma->sent_before.packets);
+              sent->traffic.all.packets -
+                  erdma->sent_before.traffic.all.packets);
     field_set(stats, erdma_stats.tx_bytes,
-              sent->bytes - erdma->sent_before.bytes);
+              sent->traffic.all.bytes - erdma->sent_before.traffic.all.bytes);
     field_set(stats, erdma_stats.tx_dropped,
               sent->dropped - erdma->sent_before.dropped);
     field_set(stats, erdma_stats.rx_packets,
-              received->packets - erdma->received_before.packets);
+              received->traffic.all.packets -
+                  erdma->received_before.traffic.all.packets);
     field_set(stats, erdma_stats.rx_bytes,
-              received->bytes - erdma->received_before.bytes);
+              received->traffic.all.bytes -
+                  erdma->received_before.traffic.all.bytes);
     field_set(stats, erdma_stats.rx_dropped,
               received->dropped - erdma->received_before.dropped);
     if (field_get(call->input, erdma_get_stats.length) < sizeof(stats)) {

@@ -5,6 +5,7 @@
 
 #include "engine/core/memory.h"
 #include "engine/ib/ib.h"
+#include "engine/iwarp/iwarp.h"
 #include "models/common/event-queue.h"
 #include "models/common/notifier.h"
 #include "models/common/objects.h"
@@ -38,6 +39,7 @@
 #define ERDMA_FAILED ERDMA_WC_GENERAL_ERR
 
 typedef struct Erdma Erdma;
+typedef struct ErdmaFlow ErdmaFlow;
 
 typedef struct ErdmaCq {
     Erdma *erdma;
@@ -58,11 +60,15 @@ typedef struct ErdmaQp {
     union {
         Qp qp;
         IbQp ib;
+        IwarpQp iwarp;
     };
     Erdma *erdma;
     ErdmaQpType type;
     bool of_user;
     ErdmaWorkQueue sq, rq;
+
+    ErdmaIwarpState iwarp_state; /* as the driver has set it */
+    ErdmaFlow *flow;
 } ErdmaQp;
 
 typedef struct ErdmaAh {
@@ -92,8 +98,14 @@ struct Erdma {
     uint64_t requests;
     PortCounters sent_before, received_before; /* the latest reset */
 
+    /* RoCEv2 */
     IbEndpoint endpoint;
     Objects ahs, gids;
+
+    /* iWARP */
+    TcpStack tcp;
+    Objects flows;
+    GHashTable *flows_by_path;
 };
 
 static inline Erdma *erdma_of(Card *card)
@@ -108,6 +120,12 @@ void erdma_init(Erdma *erdma, const ErdmaMode *mode);
 void erdma_reset(Card *card, bool by_bus);
 void erdma_describe(Vocabulary *vocabulary);
 void erdma_link_changed(void *owner, bool up);
+
+/* The part of a CardModel that both modes have. */
+#define ERDMA_MODEL                                                         \
+    .size = sizeof(Erdma), .pci = &erdma_pci, .registers = erdma_registers, \
+    .completions = &erdma_completions, .events = &erdma_events,             \
+    .emits = erdma_emits, .reset = erdma_reset
 
 /* registers.c */
 extern const Register erdma_registers[];

@@ -276,17 +276,8 @@ static void describe(Vocabulary *vocabulary)
 }
 
 static const CardModel model = {
-    .size = sizeof(Erdma),
-    .pci = &erdma_pci,
-    .registers = erdma_registers,
-    .commands = &command_set,
-    .completions = &erdma_completions,
-    .events = &erdma_events,
-    .emits = erdma_emits,
-    .describe = describe,
-    .init = init,
-    .reset = erdma_reset,
-    .destroy = destroy,
+    ERDMA_MODEL,  .commands = &command_set, .describe = describe,
+    .init = init, .destroy = destroy,
 };
 
 const CardType erdma_roce_type = {

@@ -4,6 +4,6 @@
 
 #include "models/catalog.h"
 
-extern const CardType erdma_roce_type;
+extern const CardType erdma_roce_type, erdma_iwarp_type;
 
 #endif
