@@ -43,7 +43,8 @@ typedef struct Field {
         struct {                                                          \
             LIST(LAYOUT_MEMBER) Field end_of_fields;                      \
         };                                                                \
-        Field fields[sizeof(struct { LIST(LAYOUT_MEMBER) Field last; }) / \
+        Field fields[sizeof(struct { LIST(LAYOUT_MEMBER)                  \
+                                     Field last; }) / \
                      sizeof(Field)];                                      \
     } layout __attribute__((unused)) = { { LIST(LAYOUT_FIELD){ 0 } } }
 
@@ -80,6 +81,11 @@ field_set(void *data, Field field, uint64_t value)
     } else {
         store_le((uint8_t *)data + field.offset, field.size, word);
     }
+}
+
+static inline void field_copy(void *to, const void *from, Field field)
+{
+    field_set(to, field, field_get(from, field));
 }
 
 #endif

@@ -31,9 +31,11 @@ static inline const char *name_of(const Name *names, uint64_t value)
  */
 #define NAMED_ENUM_CONSTANT(prefix, name, value) prefix##name = (value),
 #define NAMED_ENUM_NAME(prefix, name, value) { #name, (value) },
-#define NAMED_ENUM(type, prefix, names, LIST)                     \
-    typedef enum type { LIST(NAMED_ENUM_CONSTANT, prefix) } type; \
-    static const Name names[]                                     \
+#define NAMED_ENUM(type, prefix, names, LIST) \
+    typedef enum type {                       \
+        LIST(NAMED_ENUM_CONSTANT, prefix)     \
+    } type;                                   \
+    static const Name names[]                 \
         __attribute__((unused)) = { LIST(NAMED_ENUM_NAME, prefix){ 0 } }
 
 #endif

@@ -117,13 +117,24 @@ Card *card_new(const CardType *type, Host *host, const CardConfig *config,
     return card;
 }
 
-static void forget_everything(Card *card)
+void card_drop_objects(Card *card, const Objects *except)
 {
-    /* Nothing reaches the guest or the wire from the objects that go. */
+    bool halted = card->bus.halted;
+
     card->bus.halted = true;
     for (unsigned i = 0; i < card->object_tables->len; i++) {
-        objects_clear(g_ptr_array_index(card->object_tables, i));
+        Objects *objects = g_ptr_array_index(card->object_tables, i);
+
+        if (objects != except) {
+            objects_clear(objects);
+        }
     }
+    card->bus.halted = halted;
+}
+
+static void forget_everything(Card *card)
+{
+    card_drop_objects(card, NULL);
     faults_cancel(card->bus.faults, card);
     g_queue_clear_full(&card->emits, g_free);
     port_reset(&card->port);
@@ -133,10 +144,10 @@ static void forget_everything(Card *card)
 void card_free(Card *card)
 {
     forget_everything(card);
-    card->model->destroy(card);
     for (unsigned i = 0; i < card->object_tables->len; i++) {
         objects_destroy(g_ptr_array_index(card->object_tables, i));
     }
+    card->model->destroy(card);
     g_ptr_array_free(card->object_tables, true);
     port_destroy(&card->port);
     alarm_cancel(&card->emit_alarm);

@@ -64,6 +64,10 @@ struct Card {
 /* The driver has asked for a reset, through the card's own registers. */
 void card_soft_reset(Card *card);
 
+/* Destroy all objects but those of one table, with nothing sent or written. */
+struct Objects;
+void card_drop_objects(Card *card, const struct Objects *except);
+
 /* Indexes of the properties that all cards have. */
 enum {
     CARD_PROPERTY_LINK,

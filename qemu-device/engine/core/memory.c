@@ -40,9 +40,13 @@ static KeyError transfer(Qp *qp, KeyUse use, uint8_t *data, bool to_guest)
             return error;
         }
         size = MIN(extent.length, use.length);
-        if (to_guest ?
-                !bus_write(qp->bus, DMA_PAYLOAD, extent.address, data, size) :
-                !bus_read(qp->bus, DMA_PAYLOAD, extent.address, data, size)) {
+        if (extent.inside) {
+            memcpy(to_guest ? extent.inside : data,
+                   to_guest ? data : extent.inside, size);
+        } else if (to_guest ? !bus_write(qp->bus, DMA_PAYLOAD, extent.address,
+                                         data, size) :
+                              !bus_read(qp->bus, DMA_PAYLOAD, extent.address,
+                                        data, size)) {
             return KEY_BUS_ERROR;
         }
         data += size;

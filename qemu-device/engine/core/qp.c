@@ -286,6 +286,11 @@ void qp_fail(Qp *qp, QpEvent event)
     }
 }
 
+void qp_fail_fatally(void *qp)
+{
+    qp_fail(qp, QP_EVENT_FATAL);
+}
+
 void qp_fail_soon(Qp *qp)
 {
     qp->doomed = true;

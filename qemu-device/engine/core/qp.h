@@ -44,9 +44,10 @@ typedef struct KeyUse {
     uint64_t address, length;
 } KeyUse;
 
-/* Contiguous bus memory. */
+/* Contiguous memory: on the bus, or if @inside is set, in the card. */
 typedef struct Extent {
     uint64_t address, length;
+    uint8_t *inside;
 } Extent;
 
 typedef struct Qp Qp;
@@ -119,7 +120,9 @@ void qp_set_state(Qp *qp, QpState state);
 
 /* Enter the error state and report why, unless already there. */
 void qp_fail(Qp *qp, QpEvent event);
-/* qp_fail() with QP_EVENT_FATAL, for use inside QpOps. */
+/* qp_fail() with QP_EVENT_FATAL, in the shape of a visitor. */
+void qp_fail_fatally(void *qp);
+/* The same a moment later, for use inside QpOps. */
 void qp_fail_soon(Qp *qp);
 
 /* There may be new work: a doorbell has rung. */

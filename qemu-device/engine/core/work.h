@@ -57,6 +57,16 @@ typedef struct Segment {
     bool is_inline;
 } Segment;
 
+/* What a NIC does to a frame on its way out. */
+typedef struct Offload {
+    bool ip_checksum, transport_checksum;
+    bool inserts_tag;
+    uint16_t vlan_tag;
+    /* Unless 0, cut the payload into pieces this long, each with the header. */
+    uint16_t segment_size;
+    uint16_t header_size;
+} Offload;
+
 typedef struct WorkRequest {
     GList link;
     WorkOpcode opcode;
@@ -74,6 +84,7 @@ typedef struct WorkRequest {
     uint32_t srqn;             /* XRC */
     uint32_t remote_qpn, qkey; /* datagrams */
     Path path;
+    Offload offload; /* Ethernet frames */
 
     /* Once set, it fails when its turn comes. */
     WorkStatus status;

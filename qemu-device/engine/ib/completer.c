@@ -26,7 +26,7 @@ void ib_completer_start_timer(IbQp *qp)
     unsigned timeout = qp->attributes.timeout;
 
     if (ib_is_reliable(qp) && timeout && !alarm_pending(&qp->requester.timer)) {
-        qp->requester.port_progress = qp->qp.port->sent.packets;
+        qp->requester.port_progress = qp->qp.port->sent.traffic.all.packets;
         alarm_set(&qp->requester.timer,
                   (int64_t)TIMEOUT_UNIT
                       << MIN(MAX(timeout, qp->endpoint->min_timeout), 31));
@@ -114,7 +114,8 @@ static void timer_rang(void *opaque)
         requester->rnr_wait = false;
         qp_wake(&qp->qp);
     } else if (requester->cursor_psn == requester->unacked_psn &&
-               requester->port_progress != qp->qp.port->sent.packets) {
+               requester->port_progress !=
+                   qp->qp.port->sent.traffic.all.packets) {
         /* It is only queueing behind other QPs for a wire that moves. */
         ib_completer_start_timer(qp);
     } else {

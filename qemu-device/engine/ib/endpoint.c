@@ -143,8 +143,12 @@ static void deliver(IbEndpoint *endpoint, IbQp *qp, const IbPacket *packet,
                     const Frame *frame)
 {
     if (!qp || !accepts(qp, packet, &frame->path)) {
+        (qp ? qp->counters : &endpoint->counters)->packets_refused++;
         endpoint->unclaimed++;
-    } else if (qp->service == IB_UD) {
+        return;
+    }
+    qp->counters->packets_received[!!(packet->traits & IB_RESPONSE)]++;
+    if (qp->service == IB_UD) {
         ib_datagram_receive(qp, packet, frame);
     } else if (packet->traits & IB_RESPONSE) {
         ib_completer_receive(qp, packet);
@@ -177,6 +181,7 @@ void ib_endpoint_receive(IbEndpoint *endpoint, const Frame *frame,
     if (endpoint->port->bus->halted) {
         return;
     }
+    traffic_count(&endpoint->received, frame->data, frame->size);
     if (!roce_parse(&packet, frame) || !roce_intact(frame)) {
         endpoint->damaged++;
     } else if (packet.qpn == IB_MULTICAST_QPN && packet.service == IB_UD) {

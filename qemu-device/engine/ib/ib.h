@@ -14,6 +14,9 @@ typedef struct IbCounters {
     uint64_t writes_received, reads_received, atomics_received;
     uint64_t duplicate_requests, out_of_sequence, out_of_buffer;
     uint64_t sequence_naks, implied_naks, rnr_naks, ack_timeouts;
+    uint64_t access_naks_sent;
+    /* Of packets; indexed by whether they are responses. */
+    uint64_t packets_sent[2], packets_received[2], packets_refused;
 } IbCounters;
 
 /* The model sets these at any time; they apply from the next packet. */
@@ -73,6 +76,7 @@ typedef struct IbEndpoint {
     /* Hosts stall, so shorter ACK time-outs are raised to this one. */
     uint8_t min_timeout;
     IbCounters counters;
+    Traffic sent, received;
     uint64_t damaged, unclaimed; /* packets */
 } IbEndpoint;
 

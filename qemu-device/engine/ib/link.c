@@ -43,6 +43,8 @@ void ib_transmit(IbQp *qp, const Path *path, const IbPacket *packet,
         ib_label(qp, packet, true, &label);
     }
     roce_seal(frame);
+    qp->counters->packets_sent[!!(packet->traits & IB_RESPONSE)]++;
+    traffic_count(&qp->endpoint->sent, frame->data, frame->size);
     port_send(qp->qp.port, frame->data, frame->size, route_for(qp, path),
               qp->qp.number, &label);
 }

@@ -82,6 +82,7 @@ static void start_failing(IbQp *qp, uint8_t syndrome, bool completed)
     IbResponder *responder = &qp->responder;
 
     ib_reply_nak(qp, syndrome);
+    qp->counters->access_naks_sent += syndrome == IB_NAK_ACCESS;
     responder->failing = true;
     responder->failure_completed = completed;
     responder->failure = syndrome == IB_NAK_ACCESS ? QP_EVENT_ACCESS_VIOLATION :

@@ -51,18 +51,30 @@ static void record(Port *port, const uint8_t *frame, size_t size)
     }
 }
 
+/* Count a frame at the wire's end, and say whether it gets through. */
+static bool crosses(Port *port, PortCounters *counters, const uint8_t *frame,
+                    size_t size)
+{
+    if (!port->up) {
+        counters->dropped++;
+        return false;
+    }
+    if (size > port->max_frame) {
+        counters->too_long++;
+        return false;
+    }
+    record(port, frame, size);
+    traffic_count(&counters->traffic, frame, size);
+    return true;
+}
+
 static void transmit(Port *port, const uint8_t *frame, size_t size)
 {
     Host *host = port->bus->host;
 
-    if (!port->up) {
-        port->sent.dropped++;
-        return;
+    if (crosses(port, &port->sent, frame, size)) {
+        port->wire_full = !host->send_frame(host, frame, size);
     }
-    record(port, frame, size);
-    port->sent.packets++;
-    port->sent.bytes += size;
-    port->wire_full = !host->send_frame(host, frame, size);
 }
 
 static void travel(Port *port, Journey journey, const uint8_t *data,
@@ -176,14 +188,9 @@ static void arrive(Port *port, const uint8_t *data, size_t size, Origin origin)
 
 void port_receive(Port *port, const uint8_t *frame, size_t size)
 {
-    if (!port->up) {
-        port->received.dropped++;
-        return;
+    if (crosses(port, &port->received, frame, size)) {
+        arrive(port, frame, size, (Origin){ 0 });
     }
-    record(port, frame, size);
-    port->received.packets++;
-    port->received.bytes += size;
-    arrive(port, frame, size, (Origin){ 0 });
 }
 
 static void drain_loop(void *opaque)
@@ -289,7 +296,7 @@ static void end_cut(void *opaque)
 
 void port_init(Port *port, Bus *bus)
 {
-    *port = (Port){ .bus = bus, .enabled = true };
+    *port = (Port){ .bus = bus, .max_frame = SIZE_MAX, .enabled = true };
     alarm_init(&port->cut_ends, bus->clock, end_cut, port);
     alarm_init(&port->tell_owner, bus->clock, tell_owner, port);
     alarm_init(&port->loop_drain, bus->clock, drain_loop, port);

@@ -5,7 +5,7 @@
 
 #include "engine/core/bus.h"
 #include "engine/port/capture.h"
-#include "engine/wire/frame.h"
+#include "engine/port/traffic.h"
 
 typedef enum Route {
     ROUTE_WIRE = 1,
@@ -25,7 +25,7 @@ static inline void label_add(PacketLabel *label, EventValue value)
     label->values[label->count++] = value;
 }
 
-#define PACKET_PROTOCOLS(X, _) X(_, ETHERNET, 0) X(_, ROCE, 1)
+#define PACKET_PROTOCOLS(X, _) X(_, ETHERNET, 0) X(_, ROCE, 1) X(_, IWARP, 2)
 NAMED_ENUM(PacketProtocol, PACKET_, packet_protocol_names, PACKET_PROTOCOLS);
 
 /* Where a frame has come from. */
@@ -49,8 +49,9 @@ typedef struct Sender {
 } Sender;
 
 typedef struct PortCounters {
-    uint64_t packets, bytes;
-    uint64_t dropped; /* because the link was down */
+    Traffic traffic;
+    uint64_t dropped;  /* because the link was down */
+    uint64_t too_long; /* and so dropped */
 } PortCounters;
 
 typedef struct Port {
@@ -59,6 +60,7 @@ typedef struct Port {
     void *owner;
     Capture *capture;
     PortCounters sent, received;
+    size_t max_frame; /* that the wire carries; the model may lower it */
 
     bool up;      /* all of the next three allow it */
     bool carrier; /* from the cable */

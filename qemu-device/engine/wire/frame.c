@@ -5,9 +5,11 @@
 
 #define IPV6_SOURCE 8
 #define IPV6_DESTINATION 24
+#define SEGMENT_ROUTING 4 /* the type whose addresses run backwards */
 
 enum {
     IPV6_HOP_BY_HOP = 0,
+    IPV6_ROUTING = 43,
     IPV6_FRAGMENT = 44,
     IPV6_OPTIONS = 60
 };
@@ -20,8 +22,18 @@ IpAddress ip_from_v4(uint32_t address)
     return mapped;
 }
 
+static void note_route(Frame *frame, size_t start, size_t end)
+{
+    uint8_t type = frame->data[start + 2], hops_left = frame->data[start + 3];
+
+    if (hops_left && end - start > sizeof(IpAddress)) {
+        frame->routed_to =
+            type == SEGMENT_ROUTING ? start + 8 : end - sizeof(IpAddress);
+    }
+}
+
 /* These two return where the IP payload starts, or 0. */
-static size_t parse_ipv4(Frame *frame, size_t start)
+static size_t parse_ipv4(Frame *frame, size_t start, bool loosely)
 {
     const uint8_t *header = frame->data + start;
     size_t room = frame->size - start;
@@ -33,11 +45,12 @@ static size_t parse_ipv4(Frame *frame, size_t start)
     }
     header_size = 4 * field_get(header, ipv4_header.words);
     length = field_get(header, ipv4_header.length);
-    if (header_size < IPV4_HEADER_SIZE || length < header_size ||
-        length > room) {
+    frame->misstated = length < header_size || length > room;
+    if (header_size < IPV4_HEADER_SIZE || header_size > room ||
+        (frame->misstated && !loosely)) {
         return 0;
     }
-    frame->end = start + length;
+    frame->end = frame->misstated ? frame->size : start + length;
     frame->protocol = field_get(header, ipv4_header.protocol);
     frame->fragment = field_get(header, ipv4_header.fragment);
     frame->path.traffic_class = field_get(header, ipv4_header.traffic_class);
@@ -48,16 +61,21 @@ static size_t parse_ipv4(Frame *frame, size_t start)
     return start + header_size;
 }
 
-static size_t parse_ipv6(Frame *frame, size_t start)
+static size_t parse_ipv6(Frame *frame, size_t start, bool loosely)
 {
     const uint8_t *header = frame->data + start;
     size_t payload = start + IPV6_HEADER_SIZE;
+    size_t length;
 
-    if (payload > frame->size || field_get(header, ipv6_header.version) != 6 ||
-        field_get(header, ipv6_header.length) > frame->size - payload) {
+    if (payload > frame->size || field_get(header, ipv6_header.version) != 6) {
         return 0;
     }
-    frame->end = payload + field_get(header, ipv6_header.length);
+    length = field_get(header, ipv6_header.length);
+    frame->misstated = length > frame->size - payload || (loosely && !length);
+    if (frame->misstated && !loosely) {
+        return 0;
+    }
+    frame->end = frame->misstated ? frame->size : payload + length;
     frame->protocol = field_get(header, ipv6_header.protocol);
     frame->path.traffic_class = field_get(header, ipv6_header.traffic_class);
     frame->path.flow_label = field_get(header, ipv6_header.flow_label);
@@ -67,10 +85,16 @@ static size_t parse_ipv6(Frame *frame, size_t start)
            sizeof(IpAddress));
 
     while ((frame->protocol == IPV6_HOP_BY_HOP ||
-            frame->protocol == IPV6_OPTIONS) &&
+            frame->protocol == IPV6_OPTIONS ||
+            (frame->protocol == IPV6_ROUTING && loosely)) &&
            payload + 2 <= frame->end) {
+        size_t next = payload + 8 * ((size_t)frame->data[payload + 1] + 1);
+
+        if (frame->protocol == IPV6_ROUTING && next <= frame->end) {
+            note_route(frame, payload, next);
+        }
         frame->protocol = frame->data[payload];
-        payload += 8 * ((size_t)frame->data[payload + 1] + 1);
+        payload = next;
     }
     frame->fragment = frame->protocol == IPV6_FRAGMENT;
     return payload;
@@ -91,10 +115,30 @@ static void parse_transport(Frame *frame, size_t start)
         field_get(frame->data + start, udp_header.destination_port);
 }
 
-bool frame_parse(Frame *frame, const uint8_t *data, size_t size)
+/* Return where the last ethertype's payload starts. */
+static size_t parse_tags(Frame *frame, bool loosely)
 {
     size_t start = ETHERNET_HEADER_SIZE;
-    size_t payload = 0;
+
+    frame->ethertype = load_be(frame->data + ETHERTYPE_OFFSET, 2);
+    for (unsigned left = loosely ? 2 : 1;
+         left && start + VLAN_TAG_SIZE <= frame->size &&
+         (frame->ethertype == ETHER_VLAN ||
+          (frame->ethertype == ETHER_SERVICE_VLAN && loosely));
+         left--) {
+        if (!frame->path.tagged) {
+            frame->path.tagged = true;
+            frame->path.vlan_tag = load_be(frame->data + start, 2);
+        }
+        frame->ethertype = load_be(frame->data + start + 2, 2);
+        start += VLAN_TAG_SIZE;
+    }
+    return start;
+}
+
+static bool parse(Frame *frame, const uint8_t *data, size_t size, bool loosely)
+{
+    size_t start;
 
     *frame = (Frame){ .data = data, .size = size };
     if (size < ETHERNET_HEADER_SIZE) {
@@ -102,23 +146,27 @@ bool frame_parse(Frame *frame, const uint8_t *data, size_t size)
     }
     memcpy(&frame->path.destination_mac, data, MAC_SIZE);
     memcpy(&frame->path.source_mac, data + MAC_SIZE, MAC_SIZE);
-    frame->ethertype = load_be(data + ETHERTYPE_OFFSET, 2);
-    if (frame->ethertype == ETHER_VLAN && size >= start + VLAN_TAG_SIZE) {
-        frame->path.tagged = true;
-        frame->path.vlan_tag = load_be(data + start, 2);
-        frame->ethertype = load_be(data + start + 2, 2);
-        start += VLAN_TAG_SIZE;
-    }
+    start = parse_tags(frame, loosely);
     if (frame->ethertype == ETHER_IPV4) {
-        payload = parse_ipv4(frame, start);
+        frame->payload = parse_ipv4(frame, start, loosely);
     } else if (frame->ethertype == ETHER_IPV6) {
-        payload = parse_ipv6(frame, start);
+        frame->payload = parse_ipv6(frame, start, loosely);
     }
-    if (payload) {
+    if (frame->payload) {
         frame->ip = start;
-        parse_transport(frame, payload);
+        parse_transport(frame, frame->payload);
     }
     return true;
+}
+
+bool frame_parse(Frame *frame, const uint8_t *data, size_t size)
+{
+    return parse(frame, data, size, false);
+}
+
+bool frame_parse_loosely(Frame *frame, const uint8_t *data, size_t size)
+{
+    return parse(frame, data, size, true);
 }
 
 static uint16_t ipv4_header_sum(const uint8_t *header)
@@ -142,12 +190,15 @@ uint16_t frame_transport_sum(const Frame *frame)
 {
     size_t length = frame->end - frame->transport;
     bool ipv4 = frame->ethertype == ETHER_IPV4;
-    size_t addresses = ipv4 ? ipv4_header.source.offset : IPV6_SOURCE;
-    uint16_t pseudo_header =
-        checksum_add(frame->protocol + length,
-                     frame->data + frame->ip + addresses, ipv4 ? 8 : 32);
+    size_t size = ipv4 ? 4 : sizeof(IpAddress);
+    size_t source =
+        frame->ip + (ipv4 ? ipv4_header.source.offset : IPV6_SOURCE);
+    size_t destination = frame->routed_to ? frame->routed_to : source + size;
+    uint16_t sum =
+        checksum_add(frame->protocol + length, frame->data + source, size);
 
-    return checksum_add(pseudo_header, frame->data + frame->transport, length);
+    sum = checksum_add(sum, frame->data + destination, size);
+    return checksum_add(sum, frame->data + frame->transport, length);
 }
 
 static size_t build_ipv4(uint8_t *header, const Path *path, uint8_t protocol,

@@ -7,6 +7,8 @@
 
 #define MAC_SIZE 6
 #define ETHERNET_HEADER_SIZE 14
+#define ETHERNET_MIN_SIZE 60 /* like all sizes here, without the FCS */
+#define ETHERNET_FCS_SIZE 4
 #define ETHERTYPE_OFFSET 12
 #define VLAN_TAG_SIZE 4
 #define IPV4_HEADER_SIZE 20
@@ -19,7 +21,8 @@
 enum {
     ETHER_IPV4 = 0x0800,
     ETHER_VLAN = 0x8100,
-    ETHER_IPV6 = 0x86dd
+    ETHER_IPV6 = 0x86dd,
+    ETHER_SERVICE_VLAN = 0x88a8
 };
 enum {
     IP_PROTOCOL_TCP = 6,
@@ -86,7 +89,10 @@ typedef struct Frame {
     uint16_t ethertype; /* after the VLAN tag */
     uint8_t protocol;
     bool fragment;
+    bool misstated; /* its IP length, which only a loose parse forgives */
     size_t ip;
+    size_t routed_to; /* the last address of an IPv6 routing header */
+    size_t payload;   /* of the IP packet; it may lie past the end */
     size_t transport; /* a whole TCP or UDP header is here */
     size_t end;       /* of the IP packet, before any padding */
 } Frame;
@@ -124,6 +130,12 @@ IpAddress ip_from_v4(uint32_t address);
 
 /* False only if there is not even an Ethernet header. */
 bool frame_parse(Frame *frame, const uint8_t *data, size_t size);
+
+/*
+ * As a NIC reads it: past two VLAN tags of either kind, of which the path has
+ * the outer, past a routing header, and whatever length the IP header states.
+ */
+bool frame_parse_loosely(Frame *frame, const uint8_t *data, size_t size);
 
 /* Whether the IPv4 header's checksum holds; true for IPv6. */
 bool frame_ip_checksum_ok(const Frame *frame);

@@ -65,15 +65,10 @@ static void emit_cq_overrun(Card *card, const uint8_t *parameters)
                   field_get(parameters, erdma_named_cq.cqn), erdma_cq_fail);
 }
 
-static void fail_qp(void *qp)
-{
-    qp_fail(qp, QP_EVENT_FATAL);
-}
-
 static void emit_qp_fatal(Card *card, const uint8_t *parameters)
 {
     objects_visit(&erdma_of(card)->qps,
-                  field_get(parameters, erdma_named_qp.qpn), fail_qp);
+                  field_get(parameters, erdma_named_qp.qpn), qp_fail_fatally);
 }
 
 static void emit_stray_completion(Card *card, const uint8_t *parameters)

@@ -131,9 +131,10 @@ static void ring_command_sq(Card *card, const Access *access)
     }
 }
 
+/* An interrupt handler can still be running when the card is reset. */
 static void ring_command_cq(Card *card, const Access *access)
 {
-    if (running(card, access)) {
+    if (erdma_of(card)->status & STATUS_INIT_DONE) {
         erdma_cq_arm(&erdma_of(card)->answers, access->data);
     }
 }

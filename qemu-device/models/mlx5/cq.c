@@ -1,0 +1,282 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Completion queues. */
+#include "models/common/notifier.h"
+#include "models/mlx5/ethernet/ethernet.h"
+#include "models/mlx5/parts.h"
+
+enum {
+    MODIFY = 0,
+    RESIZE = 1
+};
+#define SELECT_OVERRUN 4
+enum {
+    SYNDROME_OVERRUN = 1,
+    SYNDROME_ACCESS = 2
+};
+enum {
+    STATUS_OVERFLOW = 9,
+    STATUS_WRITE_FAILED = 10
+};
+
+typedef struct Mlx5Cq {
+    Mlx5Resource resource;
+    Mlx5 *mlx5;
+    uint32_t number;
+    Ring ring;
+    Notifier notifier;
+    uint32_t consumed; /* as last read from the doorbell record */
+    uint8_t context[MLX5_CQC_SIZE];
+} Mlx5Cq;
+
+static uint32_t eqn_of(const Mlx5Cq *cq)
+{
+    return field_get(cq->context, mlx5_cqc.c_eqn_or_apu_element);
+}
+
+static bool has_failed(const Mlx5Cq *cq)
+{
+    return field_get(cq->context, mlx5_cqc.status);
+}
+
+static unsigned decode_ring(const Call *call, Ring *ring)
+{
+    const uint8_t *context = call->input + mlx5_create_cq_in_cq_context;
+    unsigned doubling = field_get(context, mlx5_cqc.cqe_sz);
+
+    *ring = (Ring){ .depth_shift = field_get(context, mlx5_cqc.log_cq_size),
+                    .entry_shift = MLX5_BLOCK_SHIFT + doubling };
+    if (ring->depth_shift > MLX5_LOG_MAX_CQE || doubling > 1 ||
+        field_get(context, mlx5_cqc.cqe_comp_en)) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR, "bad size or format");
+    }
+    return mlx5_keep_pages(call, mlx5_create_cq_in_pas,
+                           field_get(context, mlx5_cqc.log_page_size),
+                           field_get(context, mlx5_cqc.page_offset),
+                           ring_size(ring), &ring->pages);
+}
+
+static unsigned create_cq(Call *call)
+{
+    Mlx5 *mlx5 = mlx5_of(call->card);
+    Mlx5Cq draft = { .mlx5 = mlx5 };
+    unsigned status;
+
+    memcpy(draft.context, call->input + mlx5_create_cq_in_cq_context,
+           sizeof(draft.context));
+    field_set(draft.context, mlx5_cqc.status, 0);
+    if (!mlx5_referred(call, &mlx5->eqs, eqn_of(&draft)) ||
+        !mlx5_referred(call, &mlx5->uars,
+                       field_get(draft.context, mlx5_cqc.uar_page))) {
+        return MLX5_BAD_RES_ERR;
+    }
+    status = decode_ring(call, &draft.ring);
+    if (!status) {
+        status = mlx5_adopt(call, &mlx5->cqs, &draft, sizeof(draft),
+                            draft.ring.pages.kept);
+    }
+    if (!status) {
+        Mlx5Cq *cq = objects_find(&mlx5->cqs, mlx5_created(call));
+
+        cq->number = mlx5_created(call);
+        mlx5_use(&mlx5->eqs, eqn_of(cq), 1);
+    }
+    return status;
+}
+
+void mlx5_free_cq(void *opaque)
+{
+    Mlx5Cq *cq = opaque;
+
+    mlx5_use(&cq->mlx5->eqs, eqn_of(cq), -1);
+    card_memory_free(&cq->mlx5->card, cq->ring.pages.kept);
+    g_free(cq);
+}
+
+static unsigned destroy_cq(Call *call)
+{
+    return mlx5_destroy(call, &mlx5_of(call->card)->cqs);
+}
+
+static void fail(Mlx5Cq *cq, unsigned syndrome)
+{
+    Entry entry = { .type = MLX5_EVENT_CQ_ERROR,
+                    .error = true,
+                    .fields = mlx5_cq_error_eqe.fields };
+
+    if (has_failed(cq)) {
+        return;
+    }
+    field_set(cq->context, mlx5_cqc.status,
+              syndrome == SYNDROME_OVERRUN ? STATUS_OVERFLOW :
+                                             STATUS_WRITE_FAILED);
+    field_set(entry.data, mlx5_cq_error_eqe.cqn, cq->number);
+    field_set(entry.data, mlx5_cq_error_eqe.syndrome, syndrome);
+    mlx5_post_event(cq->mlx5, &entry);
+}
+
+void mlx5_cq_overrun(void *cq)
+{
+    fail(cq, SYNDROME_OVERRUN);
+}
+
+bool mlx5_cq_works(const Mlx5 *mlx5, uint32_t cqn)
+{
+    const Mlx5Cq *cq = objects_find(&mlx5->cqs, cqn);
+
+    return cq && !has_failed(cq);
+}
+
+static uint32_t unread(const Mlx5Cq *cq)
+{
+    return (cq->notifier.produced - cq->consumed) & CQ_INDEX_MASK;
+}
+
+/* The record is read only when the old index says that there is no room. */
+static bool holds_fewer_than(Mlx5Cq *cq, uint32_t count)
+{
+    uint8_t record[4];
+
+    if (unread(cq) >= count &&
+        bus_read(&cq->mlx5->card.bus, DMA_DOORBELL_RECORD,
+                 field_get(cq->context, mlx5_cqc.dbr_addr), record,
+                 sizeof(record))) {
+        cq->consumed = load_be(record, sizeof(record));
+    }
+    return unread(cq) < count;
+}
+
+static bool publish(Mlx5Cq *cq, uint8_t *data)
+{
+    uint32_t index = cq->notifier.produced;
+
+    if (has_failed(cq)) {
+        return false;
+    }
+    if (!field_get(cq->context, mlx5_cqc.oi) &&
+        !holds_fewer_than(cq, ring_depth(&cq->ring))) {
+        fail(cq, SYNDROME_OVERRUN);
+    } else if (!ring_publish(&cq->mlx5->card.bus, DMA_CQE, &cq->ring, index,
+                             data, MLX5_BLOCK_SIZE, mlx5_owner.bit,
+                             ring_odd_lap(&cq->ring, index))) {
+        fail(cq, SYNDROME_ACCESS);
+    }
+    return !has_failed(cq);
+}
+
+static void notify(Mlx5Cq *cq)
+{
+    Entry entry = { .type = MLX5_EVENT_COMP, .fields = mlx5_cq_eqe.fields };
+
+    field_set(entry.data, mlx5_cq_eqe.cqn, cq->number);
+    mlx5_post_event_to(cq->mlx5, eqn_of(cq), &entry);
+}
+
+static void write_completion(Card *card, Entry *entry)
+{
+    Mlx5Cq *cq = objects_find(&mlx5_of(card)->cqs, entry->queue);
+
+    if (cq && publish(cq, entry->data) &&
+        notifier_produce(&cq->notifier, entry)) {
+        notify(cq);
+    }
+}
+
+const EntryFormat mlx5_completions = {
+    MLX5_BLOCK_SIZE, mlx5_cqe_type_names,
+    (const Field *const[]){ mlx5_cqe.fields, mlx5_error_cqe.fields, NULL },
+    write_completion
+};
+
+void mlx5_cq_doorbell(Mlx5 *mlx5, uint32_t uar, uint32_t cqn, uint32_t consumed,
+                      bool solicited_only)
+{
+    Mlx5Cq *cq = objects_find(&mlx5->cqs, cqn);
+
+    if (!cq || field_get(cq->context, mlx5_cqc.uar_page) != uar) {
+        guest_error(&mlx5->card.bus, "UAR 0x%x has no CQ 0x%x", uar, cqn);
+    } else if (notifier_arm(&cq->notifier, consumed, solicited_only)) {
+        notify(cq);
+    }
+}
+
+/* A last entry in the old ring tells the driver how many to carry over. */
+static unsigned resize(const Call *call, Mlx5Cq *cq)
+{
+    const uint8_t *context = call->input + mlx5_create_cq_in_cq_context;
+    uint8_t marker[MLX5_BLOCK_SIZE] = { 0 };
+    Ring ring;
+    unsigned status = decode_ring(call, &ring);
+
+    if (status) {
+        return status;
+    }
+    field_set(marker, mlx5_cqe.opcode, MLX5_CQE_RESIZE_CQ);
+    if (!holds_fewer_than(cq, MIN(ring_depth(&ring), ring_depth(&cq->ring)))) {
+        status = call_refuse(call, MLX5_BAD_SIZE_OUTS_CQES_ERR,
+                             "the unread entries do not fit");
+    } else if (!publish(cq, marker)) {
+        status = MLX5_BAD_RES_STATE_ERR;
+    }
+    card_memory_free(call->card,
+                     status ? ring.pages.kept : cq->ring.pages.kept);
+    if (!status) {
+        cq->notifier.produced++;
+        cq->ring = ring;
+        field_copy(cq->context, context, mlx5_cqc.log_cq_size);
+        field_copy(cq->context, context, mlx5_cqc.cqe_sz);
+        field_copy(cq->context, context, mlx5_cqc.log_page_size);
+        field_copy(cq->context, context, mlx5_cqc.page_offset);
+    }
+    return status;
+}
+
+static unsigned modify_cq(Call *call)
+{
+    Mlx5Cq *cq = mlx5_named(call, &mlx5_of(call->card)->cqs);
+    unsigned mode = field_get(call->input, mlx5_modify_cq_in.op_mod);
+
+    if (!cq) {
+        return MLX5_BAD_RES_ERR;
+    }
+    if (mode == RESIZE) {
+        return resize(call, cq);
+    }
+    if (mode != MODIFY ||
+        field_get(call->input,
+                  mlx5_modify_cq_in.modify_field_select_resize_field_select) !=
+            SELECT_OVERRUN) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR, "there is no moderation");
+    }
+    field_copy(cq->context, call->input + mlx5_create_cq_in_cq_context,
+               mlx5_cqc.oi);
+    return MLX5_OK;
+}
+
+static unsigned query_cq(Call *call)
+{
+    Mlx5Cq *cq = mlx5_named(call, &mlx5_of(call->card)->cqs);
+    uint8_t *context = call->output + mlx5_create_cq_in_cq_context;
+
+    if (!cq) {
+        return MLX5_BAD_RES_ERR;
+    }
+    memcpy(context, cq->context, sizeof(cq->context));
+    field_set(context, mlx5_cqc.consumer_counter, cq->consumed);
+    field_set(context, mlx5_cqc.producer_counter, cq->notifier.produced);
+    return MLX5_OK;
+}
+
+#define CQ_CONTEXT                                    \
+    {                                                 \
+        mlx5_cqc.fields, mlx5_create_cq_in_cq_context \
+    }
+const Command mlx5_cq_commands[] = {
+    { MLX5_COMMAND(CREATE_CQ), create_cq, NULL, mlx5_create_cq_out.fields,
+      CQ_CONTEXT },
+    { MLX5_COMMAND(DESTROY_CQ), destroy_cq, mlx5_destroy_cq_in.fields },
+    { MLX5_COMMAND(MODIFY_CQ), modify_cq, mlx5_modify_cq_in.fields, NULL,
+      CQ_CONTEXT },
+    { MLX5_COMMAND(QUERY_CQ), query_cq, mlx5_destroy_cq_in.fields,
+      .output_part = CQ_CONTEXT },
+    { 0 },
+};

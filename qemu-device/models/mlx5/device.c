@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the card is as a whole, with and without the FPGA. */
+#include "models/mlx5/ethernet/ethernet.h"
+#include "models/mlx5/fpga/fpga.h"
+#include "models/mlx5/parts.h"
+#include "models/mlx5/types.h"
+
+/* Index 1 would give the key that ends a list. */
+#define FIRST_KEY 2
+#define FIRST_EQ 4
+#define GATEWAY_SIZE 24
+/* Enough for the longest context: capabilities, and a flow table entry. */
+#define COMMAND_ROOM 0x1100
+
+enum {
+    MIN_TIMEOUT,
+    FPGA_IMAGE
+};
+
+static const PciIdentity pci = {
+    .vendor = 0x15b3,
+    .device = 0x1015,
+    .class_code = 0x0200,
+    .bar_sizes = { MLX5_BAR_SIZE },
+    .vectors = MLX5_VECTORS,
+    .msix_table = 0x2000,
+    .msix_pending = 0x3000,
+    .vendor_capability_size = GATEWAY_SIZE,
+};
+
+#define COMMON_TABLES                                                  \
+    mlx5_boot_commands, mlx5_firmware_commands, mlx5_domain_commands,  \
+        mlx5_eq_commands, mlx5_cq_commands, mlx5_mkey_commands,        \
+        mlx5_srq_commands, mlx5_qp_commands, mlx5_transition_commands, \
+        mlx5_roce_commands, mlx5_vport_commands, mlx5_nic_commands,    \
+        mlx5_interface_commands, mlx5_steering_commands
+#define COMMAND_SET(...)                                                  \
+    {                                                                     \
+        .tables = (const Command *const[]){ __VA_ARGS__, NULL },          \
+        .room = COMMAND_ROOM, .answer_fields = mlx5_answer.fields,        \
+        .status = &mlx5_answer.status, .syndrome = &mlx5_answer.syndrome, \
+        .unknown_opcode = MLX5_BAD_OP_ERR, .general_error = MLX5_INT_ERR, \
+        .admit = mlx5_admit, .answer = mlx5_answer_command                \
+    }
+static const CommandSet commands = COMMAND_SET(COMMON_TABLES);
+static const CommandSet fpga_commands =
+    COMMAND_SET(COMMON_TABLES, mlx5_fpga_commands);
+
+#define NAMED_CQ(F) F(cqn, BE(0, 4))
+LAYOUT(named_cq, NAMED_CQ);
+#define NAMED_QP(F) F(qpn, BE(0, 4))
+LAYOUT(named_qp, NAMED_QP);
+#define NAMED_SRQ(F) F(srqn, BE(0, 4))
+LAYOUT(named_srq, NAMED_SRQ);
+#define PAGE_COUNTS(F) F(take, BE(0, 2)) F(give_back, BE(2, 2))
+LAYOUT(page_counts, PAGE_COUNTS);
+#define NAMED_SLOT(F) F(slot, BE32(0, 4, 0))
+LAYOUT(named_slot, NAMED_SLOT);
+
+static void emit_cq_overrun(Card *card, const uint8_t *parameters)
+{
+    objects_visit(&mlx5_of(card)->cqs, field_get(parameters, named_cq.cqn),
+                  mlx5_cq_overrun);
+}
+
+static void emit_qp_fatal(Card *card, const uint8_t *parameters)
+{
+    Mlx5 *mlx5 = mlx5_of(card);
+    uint32_t qpn = field_get(parameters, named_qp.qpn);
+
+    objects_visit(qpn < MLX5_FIRST_SQN ? &mlx5->qps :
+                  qpn < MLX5_FIRST_RQN ? &mlx5->sqs :
+                                         &mlx5->rqs,
+                  qpn, qp_fail_fatally);
+}
+
+static void emit_srq_fatal(Card *card, const uint8_t *parameters)
+{
+    uint32_t srqn = field_get(parameters, named_srq.srqn);
+
+    objects_visit(&mlx5_of(card)->rmps, srqn, mlx5_srq_fail);
+    objects_visit(&mlx5_of(card)->xrc_srqs, srqn, mlx5_srq_fail);
+}
+
+static void emit_page_request(Card *card, const uint8_t *parameters)
+{
+    mlx5_request_pages(mlx5_of(card),
+                       field_get(parameters, page_counts.take) -
+                           field_get(parameters, page_counts.give_back));
+}
+
+static void emit_stray_completion(Card *card, const uint8_t *parameters)
+{
+    mlx5_report_slots(mlx5_of(card),
+                      UINT32_C(1) << field_get(parameters, named_slot.slot));
+}
+
+#define COMMON_EMITS                                                 \
+    { "CQ_OVERRUN", emit_cq_overrun, named_cq.fields },              \
+        { "QP_FATAL", emit_qp_fatal, named_qp.fields },              \
+        { "SRQ_FATAL", emit_srq_fatal, named_srq.fields },           \
+        { "PAGE_REQUEST", emit_page_request, page_counts.fields },   \
+    {                                                                \
+        "STRAY_COMPLETION", emit_stray_completion, named_slot.fields \
+    }
+static const Emit emits[] = { COMMON_EMITS, { 0 } };
+static const Emit fpga_emits[] = {
+    COMMON_EMITS,
+    { "FPGA_ERROR", mlx5_fpga_emit_error, mlx5_fpga_failure.fields },
+    { 0 },
+};
+
+static void describe(Vocabulary *vocabulary)
+{
+    qp_describe(vocabulary, mlx5_opcode_names);
+    vocabulary_set_failures(vocabulary, EVENT_WQE, mlx5_syndrome_names,
+                            mlx5_error_cqe.syndrome.width,
+                            mlx5_error_cqe.vendor_syndrome.width);
+    vocabulary_add_fields(vocabulary, EVENT_CQE, NULL, mlx5_frame_cqe_fields,
+                          FIELD_MATCH | FIELD_SET);
+    ib_describe(vocabulary);
+}
+
+/* Each table comes before those that its objects refer to. */
+static void init_tables(Mlx5 *mlx5)
+{
+    Card *card = &mlx5->card;
+    uint32_t srqs = 1 << MLX5_LOG_MAX_SRQ, domains = 1 << MLX5_LOG_MAX_DOMAINS;
+
+    objects_init(&mlx5->qps, card, "qp", MLX5_FIRST_QPN, MLX5_FIRST_SQN,
+                 mlx5_free_qp);
+    /* The driver keeps both kinds of SRQ in one table. */
+    objects_init(&mlx5->rmps, card, "rmp", 1, 1 + srqs, mlx5_free_srq);
+    objects_init(&mlx5->xrc_srqs, card, "xrc_srq", 1 + srqs, 1 + 2 * srqs,
+                 mlx5_free_srq);
+    objects_init(&mlx5->mkeys, card, "mkey", FIRST_KEY,
+                 FIRST_KEY + (1 << MLX5_LOG_MAX_MKEY), mlx5_free_key);
+    objects_init(&mlx5->cqs, card, "cq", 1, 1 + (1 << MLX5_LOG_MAX_CQ),
+                 mlx5_free_cq);
+    objects_init(&mlx5->eqs, card, "eq", FIRST_EQ, 1 << MLX5_LOG_MAX_EQ,
+                 mlx5_free_eq);
+    objects_init(&mlx5->pds, card, "pd", 1, 1 + domains, g_free);
+    objects_init(&mlx5->xrcds, card, "xrcd", 1, 1 + domains, g_free);
+    objects_init(&mlx5->transport_domains, card, "transport_domain", 1,
+                 1 + domains, g_free);
+    objects_init(&mlx5->uars, card, "uar", MLX5_FIRST_UAR, MLX5_UAR_END,
+                 g_free);
+    objects_init(&mlx5->counter_sets, card, "counter_set", 1,
+                 1 + MLX5_MAX_COUNTER_SETS, g_free);
+    objects_init(&mlx5->gids, card, "gid", 0, MLX5_MAX_GIDS, g_free);
+    objects_init(&mlx5->pages, card, "page", 0, MLX5_MAX_PAGES, g_free);
+}
+
+static void init(Card *card)
+{
+    Mlx5 *mlx5 = mlx5_of(card);
+
+    mlx5_ethernet_init(mlx5);
+    init_tables(mlx5);
+    ib_endpoint_init(&mlx5->endpoint, &card->port,
+                     card->properties[MIN_TIMEOUT]);
+    port_attach(&card->port, &mlx5_port_ops, mlx5);
+    if (card->type == &mlx5_fpga_type) {
+        mlx5_fpga_init(mlx5, card->properties[FPGA_IMAGE]);
+    }
+}
+
+static void reset(Card *card, bool by_bus)
+{
+    Mlx5 *mlx5 = mlx5_of(card);
+
+    mlx5->command_queue = 0;
+    mlx5->nic_state = 0;
+    mlx5->phase = MLX5_DISABLED;
+    mlx5_health_reset(mlx5, by_bus);
+    mlx5_forget_driver(mlx5);
+}
+
+static void destroy(Card *card)
+{
+    mlx5_fpga_destroy(mlx5_of(card));
+    mlx5_ethernet_destroy(mlx5_of(card));
+    ib_endpoint_destroy(&mlx5_of(card)->endpoint);
+}
+
+#define MODEL(command_set, emit_list)                                       \
+    {                                                                       \
+        .size = sizeof(Mlx5), .pci = &pci, .registers = mlx5_registers,     \
+        .commands = &(command_set), .completions = &mlx5_completions,       \
+        .events = &mlx5_events, .emits = (emit_list), .describe = describe, \
+        .init = init, .reset = reset, .destroy = destroy, .die = mlx5_die,  \
+        .fatal_parameters = mlx5_health.fields                              \
+    }
+static const CardModel model = MODEL(commands, emits);
+static const CardModel fpga_model = MODEL(fpga_commands, fpga_emits);
+
+const CardType mlx5_type = {
+    .name = "mlx5",
+    .product = "Mellanox ConnectX-4 Lx",
+    .drivers = "mlx5_core mlx5_ib",
+    .protocol = PROTOCOL_ROCE,
+    .properties = (const CardProperty[]){ MIN_TIMEOUT_PROPERTY, { 0 } },
+    .model = &model,
+};
+
+const CardType mlx5_fpga_type = {
+    .name = "mlx5-fpga",
+    .product = "Mellanox Innova: a ConnectX-4 Lx with an FPGA",
+    .drivers = "mlx5_core mlx5_ib",
+    .protocol = PROTOCOL_ROCE,
+    .properties =
+        (const CardProperty[]){
+            MIN_TIMEOUT_PROPERTY,
+            { "image",
+              "what the FPGA has loaded; only the user's has a sandbox",
+              MLX5_IMAGE_USER, .names = mlx5_image_names },
+            { 0 } },
+    .model = &fpga_model,
+};

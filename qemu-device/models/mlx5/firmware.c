@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The firmware's phases, what each allows, and what it says of itself. */
+#include "models/mlx5/ethernet/ethernet.h"
+#include "models/mlx5/fpga/fpga.h"
+#include "models/mlx5/parts.h"
+
+#define ISSI 1
+#define BOARD_ID "RNICEMU_CX4LX"
+#define IEEE_VENDOR 0x0002c9
+#define REGISTER_READ 1
+
+static size_t extent_of(const Field *field)
+{
+    size_t end = 0;
+
+    for (; field && field->name; field++) {
+        end = MAX(end, (size_t)field->offset + field->size);
+    }
+    return end;
+}
+
+static Mlx5Phase phase_for(const Command *command)
+{
+    for (const Command *early = mlx5_boot_commands; early->name; early++) {
+        if (early == command) {
+            return command->opcode == MLX5_CMD_ENABLE_HCA ? MLX5_DISABLED :
+                                                            MLX5_ENABLED;
+        }
+    }
+    return MLX5_INITIALIZED;
+}
+
+unsigned mlx5_admit(const Call *call, const Command *command)
+{
+    Part part = command->input_part;
+
+    if (mlx5_of(call->card)->phase < phase_for(command)) {
+        return call_refuse(call, MLX5_BAD_SYS_STATE_ERR, "it comes too early");
+    }
+    if (call->input_size <
+        MAX(extent_of(command->input), part.offset + extent_of(part.fields))) {
+        return call_refuse(call, MLX5_BAD_INP_LEN_ERR,
+                           "the input is too short");
+    }
+    return MLX5_OK;
+}
+
+/* All that a driver has set, once its objects are gone. */
+void mlx5_forget_driver(Mlx5 *mlx5)
+{
+    mlx5->log_max_qp = MLX5_LOG_MAX_QP;
+    mlx5->host_endian_atomics = mlx5->pages_requested = false;
+    mlx5->roce_enabled = false;
+    g_strlcpy((char *)mlx5->node_description, "rnicemu ConnectX-4 Lx",
+              sizeof(mlx5->node_description));
+    mlx5_ethernet_reset(mlx5);
+    mlx5_fpga_reset(mlx5);
+}
+
+/* A driver that follows one that never said goodbye starts afresh too. */
+static unsigned enable(Call *call)
+{
+    card_drop_objects(call->card, NULL);
+    mlx5_forget_driver(mlx5_of(call->card));
+    mlx5_of(call->card)->phase = MLX5_ENABLED;
+    return MLX5_OK;
+}
+
+static void report_leak(void *call, const char *kind, unsigned count)
+{
+    if (count) {
+        call_refuse(call, MLX5_OK, "the driver has left %u of kind %s", count,
+                    kind);
+    }
+}
+
+static unsigned disable(Call *call)
+{
+    card_count_objects(call->card, report_leak, call);
+    card_drop_objects(call->card, NULL);
+    mlx5_of(call->card)->phase = MLX5_DISABLED;
+    return MLX5_OK;
+}
+
+static unsigned initialize(Call *call)
+{
+    Mlx5 *mlx5 = mlx5_of(call->card);
+
+    if (mlx5->phase == MLX5_INITIALIZED) {
+        return call_refuse(call, MLX5_BAD_SYS_STATE_ERR, "it has run before");
+    }
+    if (!mlx5_has_initial_pages(mlx5)) {
+        return call_refuse(call, MLX5_NO_RES_ERR, "pages are missing");
+    }
+    mlx5->phase = MLX5_INITIALIZED;
+    return MLX5_OK;
+}
+
+static void report_leak_but_pages(void *opaque, const char *kind,
+                                  unsigned count)
+{
+    const Call *call = opaque;
+
+    if (kind != mlx5_of(call->card)->pages.kind) {
+        report_leak(opaque, kind, count);
+    }
+}
+
+static unsigned tear_down(Call *call)
+{
+    Mlx5 *mlx5 = mlx5_of(call->card);
+
+    card_count_objects(call->card, report_leak_but_pages, call);
+    card_drop_objects(call->card, &mlx5->pages);
+    mlx5_forget_driver(mlx5);
+    mlx5->phase = MLX5_ENABLED;
+    return MLX5_OK;
+}
+
+static unsigned query_issi(Call *call)
+{
+    field_set(call->output, mlx5_query_issi_out.current_issi, ISSI);
+    field_set(call->output, mlx5_query_issi_out.supported_issi_dw0, 1 << ISSI);
+    return MLX5_OK;
+}
+
+static unsigned set_issi(Call *call)
+{
+    if (field_get(call->input, mlx5_set_issi_in.current_issi) != ISSI) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR, "only step 1 is modelled");
+    }
+    return MLX5_OK;
+}
+
+static unsigned query_adapter(Call *call)
+{
+    uint8_t *block = call->output + mlx5_query_adapter_out_query_adapter_struct;
+
+    field_set(block, mlx5_query_adapter_param_block.ieee_vendor_id,
+              IEEE_VENDOR);
+    field_set(block, mlx5_query_adapter_param_block.vsd_vendor_id,
+              call->card->model->pci->vendor);
+    memcpy(block + mlx5_query_adapter_param_block_vsd_contd_psid, BOARD_ID,
+           sizeof(BOARD_ID));
+    return MLX5_OK;
+}
+
+static unsigned do_nothing(Call *call)
+{
+    return MLX5_OK;
+}
+
+static unsigned access_endianness(Call *call, uint8_t *data, bool write)
+{
+    if (write && data[0]) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR,
+                           "only little-endian hosts are modelled");
+    }
+    data[0] = 0;
+    return MLX5_OK;
+}
+
+static unsigned access_description(Call *call, uint8_t *data, bool write)
+{
+    uint8_t *description = mlx5_of(call->card)->node_description;
+
+    memcpy(write ? description : data, write ? data : description,
+           MLX5_NODE_DESC_SIZE);
+    return MLX5_OK;
+}
+
+static const Mlx5Register own_registers[] = {
+    { MLX5_REGISTER_HOST_ENDIANNESS, access_endianness },
+    { MLX5_REGISTER_NODE_DESC, access_description },
+    { 0 },
+};
+
+static unsigned access_register(Call *call)
+{
+    const Mlx5Register *const tables[] = {
+        own_registers, mlx5_port_registers,
+        mlx5_of(call->card)->fpga ? mlx5_fpga_registers : NULL, NULL
+    };
+    unsigned id = field_get(call->input, mlx5_access_register_in.register_id);
+    bool write =
+        field_get(call->input, mlx5_access_register_in.op_mod) != REGISTER_READ;
+    size_t start = mlx5_access_register_in_register_data;
+    size_t size = MIN(call->input_size, call->output_size);
+
+    if (size > start) {
+        memcpy(call->output + start, call->input + start, size - start);
+    }
+    for (const Mlx5Register *const *table = tables; *table; table++) {
+        for (const Mlx5Register *reg = *table; reg->access; reg++) {
+            if (reg->id == id) {
+                return reg->access(call, call->output + start, write);
+            }
+        }
+    }
+    unimplemented(&call->card->bus, "ACCESS_REG: unknown register 0x%x", id);
+    return MLX5_BAD_PARAM_ERR;
+}
+
+const Command mlx5_boot_commands[] = {
+    { MLX5_COMMAND(ENABLE_HCA), enable },
+    { MLX5_COMMAND(DISABLE_HCA), disable },
+    { MLX5_COMMAND(INIT_HCA), initialize },
+    { MLX5_COMMAND(QUERY_ISSI), query_issi, NULL, mlx5_query_issi_out.fields },
+    { MLX5_COMMAND(SET_ISSI), set_issi, mlx5_set_issi_in.fields },
+    { MLX5_COMMAND(QUERY_PAGES), mlx5_query_pages, mlx5_query_pages_in.fields,
+      mlx5_query_pages_out.fields },
+    { MLX5_COMMAND(MANAGE_PAGES), mlx5_manage_pages,
+      mlx5_manage_pages_in.fields, mlx5_manage_pages_out.fields },
+    { MLX5_COMMAND(QUERY_HCA_CAP), mlx5_query_capabilities,
+      mlx5_query_hca_cap_in.fields,
+      .output_part = { mlx5_cmd_hca_cap.fields,
+                       mlx5_query_hca_cap_out_capability } },
+    { MLX5_COMMAND(SET_HCA_CAP), mlx5_set_capabilities,
+      mlx5_set_hca_cap_in.fields },
+    { MLX5_COMMAND(QUERY_ADAPTER), query_adapter },
+    { MLX5_COMMAND(ACCESS_REG), access_register,
+      mlx5_access_register_in.fields },
+    { MLX5_COMMAND(NOP), do_nothing },
+    { 0 },
+};
+
+const Command mlx5_firmware_commands[] = {
+    { MLX5_COMMAND(TEARDOWN_HCA), tear_down },
+    { 0 },
+};

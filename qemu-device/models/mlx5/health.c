@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Dead firmware, and the gateway whose semaphore guards the reset after it. */
+#include "models/mlx5/parts.h"
+
+#define HEARTBEAT (100 * TIME_MS)
+#define HARDWARE_ID 0x20b
+
+/* The words of the vendor capability, after its header. */
+enum {
+    CONTROL,
+    COUNTER,
+    SEMAPHORE,
+    ADDRESS,
+    DATA
+};
+#define SPACE_MASK 0xffffu
+#define SPACE_SEMAPHORES 0xa
+#define SPACE_SUPPORTED (1u << 29)
+#define ADDRESS_FLAG (1u << 31)
+#define RESET_SEMAPHORE 0x20
+
+void mlx5_health_reset(Mlx5 *mlx5, bool by_bus)
+{
+    memset(mlx5->health, 0, sizeof(mlx5->health));
+    field_set(mlx5->health, mlx5_health.hw_id, HARDWARE_ID);
+    field_set(mlx5->health, mlx5_health.fw_ver,
+              (uint32_t)MLX5_FIRMWARE_MAJOR << 28 | MLX5_FIRMWARE_MINOR << 16 |
+                  MLX5_FIRMWARE_PATCH);
+    if (by_bus) {
+        memset(mlx5->gateway, 0, sizeof(mlx5->gateway));
+        mlx5->reset_semaphore = 0;
+    }
+}
+
+static uint32_t heartbeat(const Card *card)
+{
+    return (clock_now(card->bus.clock) / HEARTBEAT + 1) & low_bits(24);
+}
+
+void mlx5_die(Card *card, const Action *action, const Event *event)
+{
+    Mlx5 *mlx5 = mlx5_of(card);
+
+    mlx5->final_heartbeat = heartbeat(card);
+    field_set(mlx5->health, mlx5_health.synd, MLX5_HEALTH_FW_INTERNAL_ERR);
+    field_set(mlx5->health, mlx5_health.rfr, true);
+    for (const Field *field = mlx5_health.fields; field->name; field++) {
+        uint64_t value;
+
+        if (action_parameter(action, NULL, field->name, &value)) {
+            field_set(mlx5->health, *field, value);
+        }
+    }
+}
+
+void mlx5_read_health(Card *card, Access *access)
+{
+    memcpy(access->data, mlx5_of(card)->health + access->offset, access->size);
+}
+
+void mlx5_read_heartbeat(Card *card, Access *access)
+{
+    access_set(access, card->bus.halted ? mlx5_of(card)->final_heartbeat :
+                                          heartbeat(card));
+}
+
+void mlx5_read_gateway(Card *card, Access *access)
+{
+    uint32_t *word = &mlx5_of(card)->gateway[access->index];
+
+    if (access->index == COUNTER) {
+        *word = MAX(*word + 1, 1);
+    }
+    access_set(access, *word);
+}
+
+/* A semaphore takes a new owner only when it has none. */
+static void write_semaphore(uint32_t *semaphore, uint32_t owner)
+{
+    if (!*semaphore || !owner) {
+        *semaphore = owner;
+    }
+}
+
+/* The flag asks for a write, and flips when the access is done. */
+static void pass_through(Mlx5 *mlx5, uint32_t address)
+{
+    uint32_t *gateway = mlx5->gateway;
+
+    if (!(gateway[CONTROL] & SPACE_SUPPORTED) ||
+        (address & ~ADDRESS_FLAG) != RESET_SEMAPHORE) {
+        unimplemented(&mlx5->card.bus, "the gateway has no address 0x%x",
+                      address & ~ADDRESS_FLAG);
+        gateway[DATA] = UINT32_MAX;
+    } else if (address & ADDRESS_FLAG) {
+        write_semaphore(&mlx5->reset_semaphore, gateway[DATA]);
+    } else {
+        gateway[DATA] = mlx5->reset_semaphore;
+    }
+    gateway[ADDRESS] = address ^ ADDRESS_FLAG;
+}
+
+void mlx5_write_gateway(Card *card, const Access *access)
+{
+    uint32_t *gateway = mlx5_of(card)->gateway;
+    uint32_t value = access_get(access);
+
+    if (access->index == CONTROL) {
+        value &= SPACE_MASK;
+        gateway[CONTROL] =
+            value | (value == SPACE_SEMAPHORES ? SPACE_SUPPORTED : 0);
+    } else if (access->index == SEMAPHORE) {
+        write_semaphore(&gateway[SEMAPHORE], value);
+    } else if (access->index == ADDRESS) {
+        pass_through(mlx5_of(card), value);
+    } else if (access->index == DATA) {
+        gateway[DATA] = value;
+    }
+}

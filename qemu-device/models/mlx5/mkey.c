@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Memory keys: physical, by pages (MTT), and by other keys (KLM). */
+#include "models/mlx5/parts.h"
+
+#define TAG_BITS 8
+#define PAGE_FLAGS 7
+#define PAGES_PER_SEGMENT 2
+
+static Mlx5KeyMode mode_of(const uint8_t *context)
+{
+    return field_get(context, mlx5_mkc.access_mode_4_2) << 2 |
+           field_get(context, mlx5_mkc.access_mode_1_0);
+}
+
+void mlx5_fill_key(Mlx5Key *key, size_t first, const uint8_t *list,
+                   size_t segments)
+{
+    uint64_t *entries = key->list + first * PAGES_PER_SEGMENT;
+
+    if (mode_of(key->context) == MLX5_KEY_KLMS) {
+        memcpy(entries, list, segments * MLX5_SEGMENT_SIZE);
+        return;
+    }
+    for (size_t i = 0; i < segments * PAGES_PER_SEGMENT; i++) {
+        entries[i] = load_be(list + 8 * i, 8) & ~(uint64_t)PAGE_FLAGS;
+    }
+}
+
+static unsigned create_key(Call *call)
+{
+    Mlx5 *mlx5 = mlx5_of(call->card);
+    const uint8_t *context =
+        call->input + mlx5_create_mkey_in_memory_key_mkey_entry;
+    size_t given = field_get(
+        call->input, mlx5_create_mkey_in.translations_octword_actual_size);
+    Mlx5Key key = { .card = call->card };
+    Mlx5KeyMode mode = mode_of(context);
+
+    memcpy(key.context, context, sizeof(key.context));
+    if (mode != MLX5_KEY_PA) {
+        key.list_segments =
+            field_get(context, mlx5_mkc.translations_octword_size);
+    }
+    if (mode > MLX5_KEY_KLMS || field_get(context, mlx5_mkc.bsf_en) ||
+        given > key.list_segments ||
+        (mode == MLX5_KEY_KLMS && key.list_segments > 1 << MLX5_LOG_MAX_KLMS)) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR, "bad mode or list size");
+    }
+    if (given && mlx5_create_mkey_in_klm_pas_mtt + given * MLX5_SEGMENT_SIZE >
+                     call->input_size) {
+        return call_refuse(call, MLX5_BAD_INP_LEN_ERR, "too few pages");
+    }
+    /* A free key gets its domain when it is put to use. */
+    if (!field_get(context, mlx5_mkc.free) &&
+        !mlx5_referred(call, &mlx5->pds, field_get(context, mlx5_mkc.pd))) {
+        return MLX5_BAD_RES_ERR;
+    }
+    key.list = card_memory_new(call->card,
+                               (size_t)key.list_segments * MLX5_SEGMENT_SIZE);
+    if (!key.list) {
+        return call_refuse(call, MLX5_LIM_ERR, "no room for the page list");
+    }
+    mlx5_fill_key(&key, 0, call->input + mlx5_create_mkey_in_klm_pas_mtt,
+                  given);
+    return mlx5_adopt(call, &mlx5->mkeys, &key, sizeof(key), key.list);
+}
+
+void mlx5_free_key(void *opaque)
+{
+    Mlx5Key *key = opaque;
+
+    card_memory_free(key->card, key->list);
+    g_free(key);
+}
+
+static unsigned destroy_key(Call *call)
+{
+    return mlx5_destroy(call, &mlx5_of(call->card)->mkeys);
+}
+
+static unsigned query_key(Call *call)
+{
+    const Mlx5Key *key = mlx5_named(call, &mlx5_of(call->card)->mkeys);
+
+    if (!key) {
+        return MLX5_BAD_RES_ERR;
+    }
+    memcpy(call->output + mlx5_create_mkey_in_memory_key_mkey_entry,
+           key->context, sizeof(key->context));
+    return MLX5_OK;
+}
+
+#define KEY_CONTEXT                                                \
+    {                                                              \
+        mlx5_mkc.fields, mlx5_create_mkey_in_memory_key_mkey_entry \
+    }
+const Command mlx5_mkey_commands[] = {
+    { MLX5_COMMAND(CREATE_MKEY), create_key, mlx5_create_mkey_in.fields,
+      mlx5_create_mkey_out.fields, KEY_CONTEXT },
+    { MLX5_COMMAND(DESTROY_MKEY), destroy_key, mlx5_destroy_mkey_in.fields },
+    { MLX5_COMMAND(QUERY_MKEY), query_key, mlx5_destroy_mkey_in.fields,
+      .output_part = KEY_CONTEXT },
+    { 0 },
+};
+
+Mlx5Key *mlx5_find_key(const Mlx5 *mlx5, uint32_t key)
+{
+    return objects_find(&mlx5->mkeys, key >> TAG_BITS);
+}
+
+static Region region_of(const uint8_t *context)
+{
+    return (Region){
+        field_get(context, mlx5_mkc.pd),
+        (field_get(context, mlx5_mkc.lr) ? ACCESS_LOCAL_READ : 0) |
+            (field_get(context, mlx5_mkc.lw) ? ACCESS_LOCAL_WRITE : 0) |
+            (field_get(context, mlx5_mkc.rr) ? ACCESS_REMOTE_READ : 0) |
+            (field_get(context, mlx5_mkc.rw) ? ACCESS_REMOTE_WRITE : 0) |
+            (field_get(context, mlx5_mkc.a) ? ACCESS_REMOTE_ATOMIC : 0),
+        field_get(context, mlx5_mkc.length64),
+        field_get(context, mlx5_mkc.start_addr),
+        field_get(context, mlx5_mkc.len),
+    };
+}
+
+/* NULL unless the key is in use, under this tag, and open to the QP. */
+static Mlx5Key *live_key(Qp *qp, uint32_t number)
+{
+    Mlx5Key *key = mlx5_find_key(((Mlx5Queue *)qp)->mlx5, number);
+    uint32_t qpn = key ? field_get(key->context, mlx5_mkc.qpn) : 0;
+
+    return key && !field_get(key->context, mlx5_mkc.free) &&
+                   field_get(key->context, mlx5_mkc.mkey_7_0) ==
+                       (uint8_t)number &&
+                   (qpn == MLX5_ANY_QP || qpn == qp->number) ?
+               key :
+               NULL;
+}
+
+/* Turn a use of an indirect key into one of the key that holds its start. */
+static bool descend(const Mlx5Key *key, uint64_t offset, KeyUse *use)
+{
+    const uint8_t *klm = (const uint8_t *)key->list;
+
+    for (uint32_t i = 0; i < key->list_segments;
+         i++, klm += MLX5_SEGMENT_SIZE) {
+        uint64_t length = load_be(klm, 4);
+
+        if (offset < length) {
+            use->key = field_get(klm, mlx5_data.key);
+            use->address = field_get(klm, mlx5_data.address) + offset;
+            use->length = MIN(use->length, length - offset);
+            use->access =
+                use->access & (ACCESS_LOCAL_READ | ACCESS_REMOTE_READ) ?
+                    ACCESS_LOCAL_READ :
+                    ACCESS_LOCAL_WRITE;
+            return true;
+        }
+        offset -= length;
+    }
+    return false;
+}
+
+static KeyError locate(Qp *qp, const Mlx5Key *key, const KeyUse *use,
+                       uint64_t start, Extent *extent)
+{
+    unsigned shift = field_get(key->context, mlx5_mkc.log_page_size);
+    Pages pages = { shift, (uint64_t)key->list_segments * PAGES_PER_SEGMENT,
+                    start & low_bits(shift), key->list };
+    KeyError error = KEY_OK;
+
+    *extent = (Extent){ use->address, use->length };
+    if (mode_of(key->context) == MLX5_KEY_MTT) {
+        error = pages_locate(qp->bus, &pages, use->address - start, extent);
+    }
+    extent->length = MIN(extent->length, use->length);
+    return error;
+}
+
+KeyError mlx5_translate(Qp *qp, const KeyUse *outer, Extent *extent)
+{
+    KeyUse use = *outer;
+
+    for (unsigned depth = 0; depth <= MLX5_MAX_INDIRECTION; depth++) {
+        const Mlx5Key *key = live_key(qp, use.key);
+        Region region;
+        KeyError error;
+
+        if (!key) {
+            return KEY_INVALID;
+        }
+        region = region_of(key->context);
+        error = region_check(&region, &use);
+        if (error || mode_of(key->context) != MLX5_KEY_KLMS) {
+            return error ? error : locate(qp, key, &use, region.start, extent);
+        }
+        if (!descend(key, use.address - region.start, &use)) {
+            return KEY_OUT_OF_BOUNDS;
+        }
+    }
+    return KEY_INVALID;
+}
+
+KeyError mlx5_invalidate(Qp *qp, uint32_t number)
+{
+    Mlx5Key *key = live_key(qp, number);
+
+    if (!key) {
+        return KEY_INVALID;
+    }
+    if (field_get(key->context, mlx5_mkc.pd) != qp->domain) {
+        return KEY_WRONG_DOMAIN;
+    }
+    if (!field_get(key->context, mlx5_mkc.en_rinval)) {
+        return KEY_NO_RIGHT;
+    }
+    field_set(key->context, mlx5_mkc.free, true);
+    return KEY_OK;
+}

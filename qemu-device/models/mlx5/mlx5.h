@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Mellanox ConnectX-4 Lx: the card's state, and what all its parts use. */
+#ifndef RNICEMU_MODELS_MLX5_MLX5_H
+#define RNICEMU_MODELS_MLX5_MLX5_H
+
+#include "engine/core/memory.h"
+#include "engine/ib/ib.h"
+#include "models/common/objects.h"
+#include "models/common/ring.h"
+#include "models/mlx5/formats/queues.h"
+#include "models/model.h"
+
+#define MLX5_PAGE_SHIFT 12
+#define MLX5_VECTORS 64
+#define MLX5_HEALTH_SIZE 64
+#define MLX5_NODE_DESC_SIZE 64
+
+#define MLX5_LOG_MAX_QP 17
+#define MLX5_LOG_MAX_WORK 15 /* entries in a work queue */
+#define MLX5_LOG_MAX_CQ 18
+#define MLX5_LOG_MAX_CQE 22
+#define MLX5_LOG_MAX_EQ 8
+#define MLX5_LOG_MAX_EQE 22
+#define MLX5_LOG_MAX_MKEY 20
+#define MLX5_LOG_MAX_KLMS 16
+#define MLX5_MAX_INDIRECTION 4
+#define MLX5_LOG_MAX_DOMAINS 16
+#define MLX5_LOG_MAX_SRQ 16
+#define MLX5_LOG_MAX_READS 4
+#define MLX5_LOG_MAX_GROUPS 13
+#define MLX5_MAX_GROUP_MEMBERS 240
+#define MLX5_MAX_GIDS 256
+#define MLX5_MAX_PAGES (1 << 20)
+#define MLX5_MAX_COUNTER_SETS 255
+#define MLX5_CLOCK_KHZ 156250
+
+/* A doorbell names a QP or an SQ by number alone, so no number is both. */
+#define MLX5_LOG_MAX_RAW_QUEUES 16
+#define MLX5_FIRST_QPN 0x100
+#define MLX5_FIRST_SQN (1 << MLX5_LOG_MAX_QP)
+#define MLX5_FIRST_RQN (MLX5_FIRST_SQN + (1 << MLX5_LOG_MAX_RAW_QUEUES))
+
+/* A UAR's number is that of its page in BAR 0. */
+#define MLX5_BAR_SIZE (32 << 20)
+#define MLX5_FIRST_UAR 16
+#define MLX5_UAR_END (MLX5_BAR_SIZE >> MLX5_PAGE_SHIFT)
+
+/* The start of every object that others refer to, which keeps it alive. */
+typedef struct Mlx5Resource {
+    unsigned users;
+} Mlx5Resource;
+
+typedef struct Mlx5CounterSet {
+    Mlx5Resource resource;
+    IbCounters counters;
+    uint32_t failed_sends[STATUS_COUNT], failed_receives[STATUS_COUNT];
+} Mlx5CounterSet;
+
+typedef enum Mlx5Phase {
+    MLX5_DISABLED,
+    MLX5_ENABLED,
+    MLX5_INITIALIZED,
+} Mlx5Phase;
+
+typedef struct Mlx5Ethernet Mlx5Ethernet;
+typedef struct Mlx5Fpga Mlx5Fpga;
+
+typedef struct Mlx5 {
+    Card card;
+
+    /* The initialization segment. */
+    uint64_t command_queue;
+    uint8_t nic_state;
+    uint8_t health[MLX5_HEALTH_SIZE];
+    uint32_t final_heartbeat; /* of dead firmware */
+    uint32_t gateway[6], reset_semaphore;
+
+    Mlx5Phase phase;
+    bool pages_requested;
+    /* The capabilities that the driver can set. */
+    uint8_t log_max_qp;
+    bool host_endian_atomics;
+    uint8_t node_description[MLX5_NODE_DESC_SIZE];
+
+    Objects qps, sqs, rqs, rmps, xrc_srqs, mkeys, cqs, eqs;
+    Objects pds, xrcds, transport_domains, uars, counter_sets, gids, pages;
+
+    bool roce_enabled; /* by the vport's context */
+    IbEndpoint endpoint;
+    Mlx5Ethernet *ethernet;
+    Mlx5Fpga *fpga; /* NULL without one */
+} Mlx5;
+
+static inline Mlx5 *mlx5_of(Card *card)
+{
+    return (Mlx5 *)card;
+}
+
+/* resource.c. Those that take a Call give its status, and log a failure. */
+
+/* A new zeroed object, whose number goes to the output. NULL: MLX5_LIM_ERR. */
+void *mlx5_create(Call *call, Objects *objects, size_t size, uint32_t *number);
+/* The same from a draft. Frees @memory, of card_memory_new(), if it fails. */
+unsigned mlx5_adopt(Call *call, Objects *objects, const void *draft,
+                    size_t size, void *memory);
+/* The number that either has given out. */
+uint32_t mlx5_created(const Call *call);
+/* The object that the input names in the usual place. NULL: MLX5_BAD_RES_ERR.
+ */
+void *mlx5_named(const Call *call, const Objects *objects);
+/* Any other that the command refers to. NULL: MLX5_BAD_RES_ERR. */
+void *mlx5_referred(const Call *call, const Objects *objects, uint32_t number);
+/* Destroy the named Mlx5Resource, unless it has users. */
+unsigned mlx5_destroy(const Call *call, Objects *objects);
+/* Count a user of an Mlx5Resource, or with -1 one fewer. It may be gone. */
+void mlx5_use(Objects *objects, uint32_t number, int change);
+
+/*
+ * Keep the addresses at @list in the input, for @size bytes of a queue that
+ * starts @offset 64ths into its first page. Free ->kept by card_memory_free().
+ */
+unsigned mlx5_keep_pages(const Call *call, size_t list, unsigned log_page_size,
+                         unsigned offset, uint64_t size, Pages *pages);
+
+/* What ACCESS_REG reaches. A list of these ends with a NULL handler. */
+typedef struct Mlx5Register {
+    Mlx5RegisterId id;
+    /* @data is the output, and starts as a copy of the input. */
+    unsigned (*access)(Call *call, uint8_t *data, bool write);
+} Mlx5Register;
+
+/* events.c: to each EQ that has asked for the type. */
+void mlx5_post_event(Mlx5 *mlx5, Entry *entry);
+void mlx5_report_port(Mlx5 *mlx5, bool up);
+
+/* The free-running clock of timestamps. */
+static inline uint64_t mlx5_ticks(const Mlx5 *mlx5)
+{
+    int64_t now = clock_now(mlx5->card.bus.clock);
+
+    return now / TIME_MS * MLX5_CLOCK_KHZ +
+           now % TIME_MS * MLX5_CLOCK_KHZ / TIME_MS;
+}
+
+#endif

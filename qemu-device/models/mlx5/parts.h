@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What each file of the model gives to the others. */
+#ifndef RNICEMU_MODELS_MLX5_PARTS_H
+#define RNICEMU_MODELS_MLX5_PARTS_H
+
+#include "models/mlx5/formats/command-queue.h"
+#include "models/mlx5/formats/contexts.h"
+#include "models/mlx5/formats/firmware.h"
+#include "models/mlx5/work-queue.h"
+
+/* 14.32.1010, a release of the card's firmware. */
+#define MLX5_FIRMWARE_MAJOR 14
+#define MLX5_FIRMWARE_MINOR 32
+#define MLX5_FIRMWARE_PATCH 1010
+
+/* registers.c */
+extern const Register mlx5_registers[];
+
+/* health.c */
+void mlx5_health_reset(Mlx5 *mlx5, bool by_bus);
+void mlx5_die(Card *card, const Action *action, const Event *event);
+void mlx5_read_health(Card *card, Access *access);
+void mlx5_read_heartbeat(Card *card, Access *access);
+void mlx5_read_gateway(Card *card, Access *access);
+void mlx5_write_gateway(Card *card, const Access *access);
+
+/* command-queue.c */
+void mlx5_ring_slot(Mlx5 *mlx5, unsigned slot);
+void mlx5_answer_command(const Call *call);
+void mlx5_report_slots(Mlx5 *mlx5, uint32_t slots);
+
+/* firmware.c */
+extern const Command mlx5_boot_commands[], mlx5_firmware_commands[];
+unsigned mlx5_admit(const Call *call, const Command *command);
+void mlx5_forget_driver(Mlx5 *mlx5);
+
+/* capabilities.c */
+unsigned mlx5_query_capabilities(Call *call);
+unsigned mlx5_set_capabilities(Call *call);
+
+/* pages.c */
+unsigned mlx5_query_pages(Call *call);
+unsigned mlx5_manage_pages(Call *call);
+bool mlx5_has_initial_pages(const Mlx5 *mlx5);
+/* Ask the driver for more, if the objects have outgrown them. */
+void mlx5_top_up_pages(Mlx5 *mlx5);
+void mlx5_request_pages(Mlx5 *mlx5, uint32_t count);
+
+/* domains.c */
+extern const Command mlx5_domain_commands[];
+
+/* events.c */
+extern const Command mlx5_eq_commands[];
+extern const EntryFormat mlx5_events;
+void mlx5_free_eq(void *eq);
+bool mlx5_event_is_wanted(const Mlx5 *mlx5, Mlx5Event type);
+/* To one EQ; only completions are. */
+void mlx5_post_event_to(Mlx5 *mlx5, uint32_t eqn, Entry *entry);
+void mlx5_report_queue(Mlx5 *mlx5, Mlx5Event type, Mlx5QueueKind kind,
+                       uint32_t number);
+void mlx5_eq_doorbell(Mlx5 *mlx5, uint32_t uar, uint32_t eqn, uint32_t consumed,
+                      bool arm);
+
+/* cq.c */
+extern const Command mlx5_cq_commands[];
+extern const EntryFormat mlx5_completions;
+void mlx5_free_cq(void *cq);
+void mlx5_cq_doorbell(Mlx5 *mlx5, uint32_t uar, uint32_t cqn, uint32_t consumed,
+                      bool solicited_only);
+void mlx5_cq_overrun(void *cq);
+bool mlx5_cq_works(const Mlx5 *mlx5, uint32_t cqn);
+
+/* mkey.c and umr.c */
+typedef struct Mlx5Key {
+    Mlx5Resource resource;
+    Card *card;
+    uint8_t context[MLX5_MKC_SIZE];
+    /* Bus addresses of pages, or the guest's KLMs as they came. */
+    uint64_t *list;
+    uint32_t list_segments;
+} Mlx5Key;
+
+#define MLX5_ANY_QP 0xffffff
+
+extern const Command mlx5_mkey_commands[];
+void mlx5_free_key(void *key);
+Mlx5Key *mlx5_find_key(const Mlx5 *mlx5, uint32_t key);
+void mlx5_fill_key(Mlx5Key *key, size_t first, const uint8_t *list,
+                   size_t segments);
+KeyError mlx5_invalidate(Qp *qp, uint32_t key);
+void mlx5_run_local(Qp *qp, WorkRequest *request);
+
+/* srq.c: RMPs, and the SRQs of XRC. */
+typedef struct Mlx5Srq {
+    Mlx5Resource resource;
+    Mlx5 *mlx5;
+    uint32_t number;
+    Ring ring;
+    uint64_t record;
+    uint32_t domain;
+    uint16_t head, consumed, limit;
+    bool is_xrc, failed;
+    uint32_t xrcd, cqn, user_index;
+    uint8_t context[MLX5_SRQC_MAX_SIZE];
+} Mlx5Srq;
+
+extern const Command mlx5_srq_commands[];
+void mlx5_free_srq(void *srq);
+/* Gives the size of @wqe, which starts with the link, or 0 if it is empty. */
+size_t mlx5_srq_take(Mlx5Srq *srq, WorkRequest *request,
+                     uint8_t wqe[MLX5_MAX_RECEIVE_SIZE]);
+void mlx5_srq_fail(void *srq);
+
+/* qp.c, qp-state.c and qp-work.c */
+typedef struct Mlx5Qp {
+    Mlx5Queue queue;
+    Mlx5QpType type;
+    uint64_t *pages;
+    uint8_t context[MLX5_QPC_SIZE];
+} Mlx5Qp;
+
+#define MLX5_QP_CONTEXT                        \
+    {                                          \
+        mlx5_qpc.fields, mlx5_create_qp_in_qpc \
+    }
+
+extern const Command mlx5_qp_commands[], mlx5_transition_commands[];
+extern const QpOps mlx5_qp_ops;
+void mlx5_free_qp(void *qp);
+/* Leave its counter set for the one that the context names. */
+void mlx5_qp_bind_counters(Mlx5Qp *qp);
+
+static inline bool mlx5_qp_is_xrc(const Mlx5Queue *queue)
+{
+    return queue->kind == MLX5_KIND_QP && queue->ib.service == IB_XRC;
+}
+
+/* roce.c: addresses, multicast, and the way of arriving frames. */
+extern const Command mlx5_roce_commands[];
+extern const PortOps mlx5_port_ops;
+/* Fill in the source of a path. False if the GID is unset, or does not suit. */
+bool mlx5_path_from(const Mlx5 *mlx5, unsigned gid_index, unsigned priority,
+                    Path *path);
+
+#endif

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A QP's send requests, and the completions of its receives. */
+#include "models/mlx5/parts.h"
+
+enum {
+    ROCE_IPV6 = 1,
+    ROCE_IPV4 = 2
+};
+
+/* Reads a request's segments in turn. */
+typedef struct Cursor {
+    WorkRequest *request;
+    const uint8_t *wqe;
+    size_t position, size;
+} Cursor;
+
+/* Past the end, the request is malformed and the segment all zeroes. */
+static const uint8_t *take(Cursor *cursor, size_t size)
+{
+    static const uint8_t nothing[MLX5_ADDRESS_SIZE];
+
+    if (cursor->position + size > cursor->size) {
+        cursor->request->status = STATUS_MALFORMED;
+        return nothing;
+    }
+    cursor->position += size;
+    return cursor->wqe + cursor->position - size;
+}
+
+static void decode_address(const Mlx5 *mlx5, Cursor *cursor)
+{
+    const uint8_t *address = take(cursor, MLX5_ADDRESS_SIZE);
+    WorkRequest *request = cursor->request;
+
+    request->qkey = field_get(address, mlx5_address.qkey);
+    request->remote_qpn = field_get(address, mlx5_address.qpn);
+    request->path = (Path){
+        .destination_mac =
+            mac_from_number(field_get(address, mlx5_address.mac)),
+        .traffic_class = field_get(address, mlx5_address.traffic_class),
+        .hop_limit = field_get(address, mlx5_address.hop_limit),
+        .flow_label = field_get(address, mlx5_address.flow_label),
+        .source_port = field_get(address, mlx5_address.source_port),
+    };
+    memcpy(&request->path.destination, address + MLX5_ADDRESS_GID,
+           sizeof(IpAddress));
+    if (!field_get(address, mlx5_address.extended) ||
+        !mlx5_path_from(mlx5, field_get(address, mlx5_address.gid_index),
+                        field_get(address, mlx5_address.priority),
+                        &request->path)) {
+        request->status = STATUS_MALFORMED;
+    }
+}
+
+static bool decode_opcode(WorkRequest *request)
+{
+    unsigned opcode = request->vendor_opcode;
+
+    request->has_immediate =
+        opcode == MLX5_OP_SEND_IMM || opcode == MLX5_OP_RDMA_WRITE_IMM;
+    request->invalidates = opcode == MLX5_OP_SEND_INVAL;
+    request->invalidate_key = request->immediate;
+    switch (opcode) {
+    case MLX5_OP_SEND:
+    case MLX5_OP_SEND_IMM:
+    case MLX5_OP_SEND_INVAL:
+        request->opcode = WORK_SEND;
+        return true;
+    case MLX5_OP_RDMA_WRITE:
+    case MLX5_OP_RDMA_WRITE_IMM:
+        request->opcode = WORK_WRITE;
+        return true;
+    case MLX5_OP_RDMA_READ:
+        request->opcode = WORK_READ;
+        return true;
+    case MLX5_OP_ATOMIC_CS:
+        request->opcode = WORK_COMPARE_SWAP;
+        return true;
+    case MLX5_OP_ATOMIC_FA:
+        request->opcode = WORK_FETCH_ADD;
+        return true;
+    default:
+        request->opcode = WORK_LOCAL;
+        return opcode == MLX5_OP_NOP || opcode == MLX5_OP_UMR;
+    }
+}
+
+static void decode_transfer(const Mlx5Qp *qp, Cursor *cursor)
+{
+    WorkRequest *request = cursor->request;
+
+    if (qp->queue.ib.service == IB_UD) {
+        decode_address(qp->queue.mlx5, cursor);
+    } else if (qp->type == MLX5_QP_XRC) {
+        request->srqn =
+            field_get(take(cursor, MLX5_SEGMENT_SIZE), mlx5_xrc.srqn);
+    }
+    if (request->opcode != WORK_SEND) {
+        const uint8_t *remote = take(cursor, MLX5_SEGMENT_SIZE);
+
+        request->remote_address = field_get(remote, mlx5_remote.address);
+        request->remote_key = field_get(remote, mlx5_remote.key);
+    }
+    if (work_is_atomic(request)) {
+        const uint8_t *operands = take(cursor, MLX5_SEGMENT_SIZE);
+
+        request->swap_add = field_get(operands, mlx5_atomic.swap_add);
+        request->compare = field_get(operands, mlx5_atomic.compare);
+    }
+    mlx5_decode_data(request, cursor->wqe, cursor->position, cursor->size);
+    if (!request->status &&
+        request->length > UINT64_C(1)
+                              << field_get(qp->context, mlx5_qpc.log_msg_max)) {
+        request->status = STATUS_LOCAL_LENGTH;
+    }
+}
+
+static bool fetch_send(Qp *base, WorkRequest *request)
+{
+    Mlx5Qp *qp = (Mlx5Qp *)base;
+    uint8_t wqe[MLX5_MAX_WQE_SIZE];
+    size_t size = mlx5_read_send(&qp->queue, request, wqe);
+
+    if (!size || request->status) {
+        return size;
+    }
+    if (!decode_opcode(request) ||
+        (request->opcode != WORK_LOCAL && qp->type == MLX5_QP_REG_UMR)) {
+        request->status = STATUS_MALFORMED;
+    } else if (request->opcode == WORK_LOCAL) {
+        request->data_size = size;
+        memcpy(request->data, wqe, size);
+    } else {
+        decode_transfer(qp, &(Cursor){ request, wqe, MLX5_SEGMENT_SIZE, size });
+    }
+    return true;
+}
+
+static void describe_datagram(const Frame *frame, uint8_t *cqe)
+{
+    field_set(cqe, mlx5_cqe.has_grh, true);
+    field_set(cqe, mlx5_cqe.roce_type,
+              frame->ethertype == ETHER_IPV4 ? ROCE_IPV4 : ROCE_IPV6);
+    field_set(cqe, mlx5_cqe.has_vlan, frame->path.tagged);
+    field_set(cqe, mlx5_cqe.vlan, frame->path.vlan_tag);
+}
+
+static void complete_receive(Qp *base, const WorkRequest *request,
+                             const Arrival *arrival)
+{
+    Mlx5Qp *qp = (Mlx5Qp *)base;
+    Entry entry = { .type = arrival->by_write      ? MLX5_CQE_RESP_WR_IMM :
+                            arrival->has_immediate ? MLX5_CQE_RESP_SEND_IMM :
+                            arrival->invalidated   ? MLX5_CQE_RESP_SEND_INV :
+                                                     MLX5_CQE_RESP_SEND,
+                    .solicited = arrival->solicited,
+                    .fields = mlx5_cqe.fields };
+
+    field_set(entry.data, mlx5_cqe.byte_cnt, arrival->length);
+    field_set(entry.data, mlx5_cqe.source_qpn, arrival->source_qpn);
+    /* One word holds whichever of these there is. */
+    field_set(entry.data, mlx5_cqe.immediate,
+              qp->type == MLX5_QP_QP1 ? IB_DEFAULT_PKEY :
+              arrival->invalidated    ? arrival->invalidated_key :
+                                        arrival->immediate);
+    if (arrival->frame) {
+        describe_datagram(arrival->frame, entry.data);
+    }
+    mlx5_complete(&qp->queue, request, &entry);
+}
+
+static bool find_srq(Qp *base, uint32_t srqn, uint32_t *domain)
+{
+    const Mlx5Qp *qp = (Mlx5Qp *)base;
+    const Mlx5Srq *srq = objects_find(&qp->queue.mlx5->xrc_srqs, srqn);
+
+    if (!srq || srq->xrcd != field_get(qp->context, mlx5_qpc.xrcd)) {
+        return false;
+    }
+    *domain = srq->domain;
+    return true;
+}
+
+const QpOps mlx5_qp_ops = {
+    .fetch_send = fetch_send,
+    .fetch_receive = mlx5_fetch_receive,
+    .complete_send = mlx5_complete_send,
+    .complete_receive = complete_receive,
+    .translate = mlx5_translate,
+    .invalidate = mlx5_invalidate,
+    .run_local = mlx5_run_local,
+    .report = mlx5_report,
+    .find_srq = find_srq,
+    .opcode_names = mlx5_opcode_names,
+};

@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* BAR 0: the initialization segment and the UARs. */
+#include "models/mlx5/parts.h"
+
+#define INTERFACE_REVISION 5
+#define QUEUE_GEOMETRY 0x56 /* 2^5 slots of 2^6 bytes */
+#define QUEUE_ADDRESS_MASK 0xfffff000u
+#define RESET_SUPPORTED (1u << 30)
+#define PAGE_SIZE (1 << MLX5_PAGE_SHIFT)
+#define SEND_DOORBELL_STRIDE 256
+
+enum {
+    NIC_RUNNING = 0,
+    NIC_DISABLED = 1,
+    NIC_RESET = 7
+};
+
+#define QUEUE_LOW(F) F(nic_state, BE32(0, 10, 8))
+LAYOUT(queue_low, QUEUE_LOW);
+
+#define CQ_DOORBELL(F)     \
+    F(cqn, BE32(4, 23, 0)) \
+    F(solicited, BE32(0, 24, 24)) F(consumer, BE32(0, 23, 0))
+LAYOUT(cq_doorbell, CQ_DOORBELL);
+
+#define EQ_DOORBELL(F) F(eqn, BE(0, 1)) F(consumer, BE32(0, 23, 0))
+LAYOUT(eq_doorbell, EQ_DOORBELL);
+
+#define SEND_DOORBELL(F) F(qpn, BE32(4, 31, 8)) F(index, BE32(0, 23, 8))
+LAYOUT(send_doorbell, SEND_DOORBELL);
+
+static void read_revision(Card *card, Access *access)
+{
+    access_set(access, MLX5_FIRMWARE_MINOR << 16 | MLX5_FIRMWARE_MAJOR);
+}
+
+static void read_interface(Card *card, Access *access)
+{
+    access_set(access, INTERFACE_REVISION << 16 | MLX5_FIRMWARE_PATCH);
+}
+
+static void read_queue_high(Card *card, Access *access)
+{
+    access_set(access, mlx5_of(card)->command_queue >> 32);
+}
+
+static void write_queue_high(Card *card, const Access *access)
+{
+    uint64_t *queue = &mlx5_of(card)->command_queue;
+
+    *queue = access_get(access) << 32 | (uint32_t)*queue;
+}
+
+static void read_queue_low(Card *card, Access *access)
+{
+    access_set(access, mlx5_of(card)->command_queue | QUEUE_GEOMETRY);
+    field_set(access->data, queue_low.nic_state, mlx5_of(card)->nic_state);
+}
+
+static void write_queue_low(Card *card, const Access *access)
+{
+    Mlx5 *mlx5 = mlx5_of(card);
+    unsigned state = field_get(access->data, queue_low.nic_state);
+
+    if (state == NIC_RESET || (state == NIC_DISABLED && !card->bus.halted)) {
+        card_soft_reset(card);
+        mlx5->nic_state = NIC_DISABLED;
+    } else if (!card->bus.halted) {
+        mlx5->command_queue = (mlx5->command_queue & ~low_bits(32)) |
+                              (access_get(access) & QUEUE_ADDRESS_MASK);
+        mlx5->nic_state = NIC_RUNNING;
+    }
+}
+
+static void ring_commands(Card *card, const Access *access)
+{
+    for (unsigned slot = 0; slot < MLX5_SLOTS; slot++) {
+        if (access_get(access) >> slot & 1 && !card->bus.halted) {
+            mlx5_ring_slot(mlx5_of(card), slot);
+        }
+    }
+}
+
+static void read_initializing(Card *card, Access *access)
+{
+    access_set(access, RESET_SUPPORTED);
+}
+
+static void read_timer(Card *card, Access *access)
+{
+    uint8_t ticks[8];
+
+    store_be(ticks, sizeof(ticks), mlx5_ticks(mlx5_of(card)));
+    memcpy(access->data, ticks + access->offset, access->size);
+}
+
+static uint32_t uar_of(const Access *access)
+{
+    return access->address >> MLX5_PAGE_SHIFT;
+}
+
+static void arm_cq(Card *card, const Access *access)
+{
+    mlx5_cq_doorbell(mlx5_of(card), uar_of(access),
+                     field_get(access->data, cq_doorbell.cqn),
+                     field_get(access->data, cq_doorbell.consumer),
+                     field_get(access->data, cq_doorbell.solicited));
+}
+
+static void ring_eq(Card *card, const Access *access, bool arm)
+{
+    mlx5_eq_doorbell(mlx5_of(card), uar_of(access),
+                     field_get(access->data, eq_doorbell.eqn),
+                     field_get(access->data, eq_doorbell.consumer), arm);
+}
+
+static void arm_eq(Card *card, const Access *access)
+{
+    ring_eq(card, access, true);
+}
+
+static void update_eq(Card *card, const Access *access)
+{
+    ring_eq(card, access, false);
+}
+
+/* The rest of a request that is copied here is in the ring as well. */
+static void ring_send(Card *card, const Access *access)
+{
+    if (access->offset % SEND_DOORBELL_STRIDE == 0) {
+        mlx5_send_doorbell(mlx5_of(card), uar_of(access), access->data);
+    }
+}
+
+#define WORD(name, offset, ...)                                         \
+    {                                                                   \
+        name, offset, 4, __VA_ARGS__, .big_endian = true, .whole = true \
+    }
+#define IN_UAR(name, offset, size, write, layout, ...)                 \
+    {                                                                  \
+        name, MLX5_FIRST_UAR *PAGE_SIZE + (offset), size, NULL, write, \
+            (layout).fields, MLX5_UAR_END - MLX5_FIRST_UAR, PAGE_SIZE, \
+            .big_endian = true, __VA_ARGS__                            \
+    }
+
+const Register mlx5_registers[] = {
+    IN_UAR("SEND_DB", 0x800, 0x800, ring_send, send_doorbell),
+    IN_UAR("CQ_DB", 0x20, 8, arm_cq, cq_doorbell, .whole = true),
+    IN_UAR("EQ_ARM_DB", 0x40, 4, arm_eq, eq_doorbell, .whole = true),
+    IN_UAR("EQ_UPDATE_DB", 0x48, 4, update_eq, eq_doorbell, .whole = true),
+    WORD("CMD_DBELL", 0x18, NULL, ring_commands),
+    WORD("FW_REV", 0x0, read_revision),
+    WORD("CMDIF_REV_FW_SUB", 0x4, read_interface),
+    WORD("CMDQ_ADDR_H", 0x10, read_queue_high, write_queue_high),
+    WORD("CMDQ_ADDR_L_SZ", 0x14, read_queue_low, write_queue_low,
+         queue_low.fields, .revives = true),
+    WORD("INITIALIZING", 0x1fc, read_initializing),
+    { "HEALTH", 0x200, MLX5_HEALTH_SIZE, mlx5_read_health, .big_endian = true },
+    /* Zeroes here leave the driver its own time-outs. */
+    WORD("CMD_EXEC_TO", 0xff8, NULL),
+    WORD("CMD_Q_INIT_TO", 0xffc, NULL),
+    { "INTERNAL_TIMER", 0x1000, 8, read_timer, .big_endian = true },
+    WORD("HEALTH_COUNTER", 0x1010, mlx5_read_heartbeat),
+    { "VSC_GATEWAY", 4, 4, mlx5_read_gateway, mlx5_write_gateway, .count = 5,
+      .stride = 4, .bar = CARD_VENDOR_CAPABILITY, .whole = true,
+      .revives = true },
+    { 0 },
+};

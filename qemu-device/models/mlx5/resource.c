@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the commands that create, name and destroy objects have in common. */
+#include "models/mlx5/parts.h"
+
+#define MAX_LOG_PAGE_SIZE 31
+#define OFFSET_BITS 6
+
+void *mlx5_create(Call *call, Objects *objects, size_t size, uint32_t *number)
+{
+    if (!objects_choose(objects, number)) {
+        call_refuse(call, MLX5_LIM_ERR, "no %s is left", objects->kind);
+        return NULL;
+    }
+    field_set(call->output, mlx5_header.number, *number);
+    mlx5_top_up_pages(mlx5_of(call->card));
+    return objects_add(objects, *number, size);
+}
+
+void *mlx5_referred(const Call *call, const Objects *objects, uint32_t number)
+{
+    void *object = objects_find(objects, number);
+
+    if (!object) {
+        call_refuse(call, MLX5_BAD_RES_ERR, "there is no %s 0x%x",
+                    objects->kind, number);
+    }
+    return object;
+}
+
+void *mlx5_named(const Call *call, const Objects *objects)
+{
+    return mlx5_referred(call, objects,
+                         field_get(call->input, mlx5_header.number));
+}
+
+unsigned mlx5_destroy(const Call *call, Objects *objects)
+{
+    const Mlx5Resource *resource = mlx5_named(call, objects);
+    uint32_t number = field_get(call->input, mlx5_header.number);
+
+    if (!resource) {
+        return MLX5_BAD_RES_ERR;
+    }
+    if (resource->users) {
+        return call_refuse(call, MLX5_BAD_RES_STATE_ERR, "%s 0x%x is in use",
+                           objects->kind, number);
+    }
+    objects_remove(objects, number);
+    return MLX5_OK;
+}
+
+void mlx5_use(Objects *objects, uint32_t number, int change)
+{
+    Mlx5Resource *resource = objects_find(objects, number);
+
+    if (resource) {
+        resource->users += change;
+    }
+}
+
+unsigned mlx5_keep_pages(const Call *call, size_t list, unsigned log_page_size,
+                         unsigned offset, uint64_t size, Pages *pages)
+{
+    *pages = (Pages){ .shift = MLX5_PAGE_SHIFT + log_page_size };
+    if (log_page_size > MAX_LOG_PAGE_SIZE) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR, "bad page size");
+    }
+    if (!size) {
+        return MLX5_OK;
+    }
+    pages->skip = (uint64_t)offset << (pages->shift - OFFSET_BITS);
+    pages->count = ((pages->skip + size - 1) >> pages->shift) + 1;
+    if (list + pages->count * sizeof(uint64_t) > call->input_size) {
+        return call_refuse(call, MLX5_BAD_INP_LEN_ERR, "too few pages");
+    }
+    pages->kept = card_memory_new(call->card, pages->count * sizeof(uint64_t));
+    if (!pages->kept) {
+        return call_refuse(call, MLX5_LIM_ERR, "no room for the page list");
+    }
+    for (size_t i = 0; i < pages->count; i++) {
+        pages->kept[i] = load_be(call->input + list + i * sizeof(uint64_t),
+                                 sizeof(uint64_t));
+    }
+    return MLX5_OK;
+}
+
+unsigned mlx5_adopt(Call *call, Objects *objects, const void *draft,
+                    size_t size, void *memory)
+{
+    void *object = mlx5_create(call, objects, size, &(uint32_t){ 0 });
+
+    if (!object) {
+        card_memory_free(call->card, memory);
+        return MLX5_LIM_ERR;
+    }
+    memcpy(object, draft, size);
+    return MLX5_OK;
+}
+
+uint32_t mlx5_created(const Call *call)
+{
+    return field_get(call->output, mlx5_header.number);
+}

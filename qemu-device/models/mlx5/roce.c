@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* RoCE addresses, multicast groups, and who gets an arriving frame. */
+#include "models/mlx5/ethernet/ethernet.h"
+#include "models/mlx5/fpga/fpga.h"
+#include "models/mlx5/parts.h"
+
+#define ROCE_V2 2
+#define VLAN_ID_MASK 0xfff
+#define PRIORITY_SHIFT 13
+#define ADDRESS_SIZE 32
+
+typedef struct Mlx5Gid {
+    IpAddress address;
+    Mac mac;
+    bool tagged;
+    uint16_t vlan;
+    uint8_t given[ADDRESS_SIZE];
+} Mlx5Gid;
+
+static bool index_is_good(const Call *call, uint32_t *index)
+{
+    *index =
+        field_get(call->input, mlx5_set_roce_address_in.roce_address_index);
+    return *index < MLX5_MAX_GIDS ||
+           call_refuse(call, false, "there is no GID %u", *index);
+}
+
+static unsigned set_address(Call *call)
+{
+    Objects *gids = &mlx5_of(call->card)->gids;
+    const uint8_t *in = call->input + mlx5_set_roce_address_in_roce_address;
+    Mlx5Gid gid = {
+        .mac = mac_from_number(
+            field_get(in, mlx5_roce_addr_layout.source_mac_47_32) << 32 |
+            field_get(in, mlx5_roce_addr_layout.source_mac_31_0)),
+        .tagged = field_get(in, mlx5_roce_addr_layout.vlan_valid),
+        .vlan = field_get(in, mlx5_roce_addr_layout.vlan_id),
+    };
+    uint32_t index;
+    bool removes;
+
+    memcpy(&gid.address, in + mlx5_roce_addr_layout_source_l3_address,
+           sizeof(gid.address));
+    memcpy(gid.given, in, sizeof(gid.given));
+    removes = ip_equal(&gid.address, &(IpAddress){ 0 });
+    if (!index_is_good(call, &index)) {
+        return MLX5_BAD_PARAM_ERR;
+    }
+    if (!removes &&
+        field_get(in, mlx5_roce_addr_layout.roce_version) != ROCE_V2) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR, "only RoCEv2 is offered");
+    }
+    objects_remove(gids, index);
+    if (!removes) {
+        *(Mlx5Gid *)objects_add(gids, index, sizeof(gid)) = gid;
+    }
+    return MLX5_OK;
+}
+
+static unsigned query_address(Call *call)
+{
+    const Mlx5Gid *gid;
+    uint32_t index;
+
+    if (!index_is_good(call, &index)) {
+        return MLX5_BAD_PARAM_ERR;
+    }
+    gid = objects_find(&mlx5_of(call->card)->gids, index);
+    if (gid) {
+        memcpy(call->output + mlx5_set_roce_address_in_roce_address, gid->given,
+               sizeof(gid->given));
+    }
+    return MLX5_OK;
+}
+
+static unsigned query_pkey(Call *call)
+{
+    if (field_get(call->input, mlx5_query_hca_vport_pkey_in.pkey_index)) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR, "there is one P_Key");
+    }
+    store_be(call->output + mlx5_query_hca_vport_pkey_out_pkey, 4,
+             IB_DEFAULT_PKEY);
+    return MLX5_OK;
+}
+
+bool mlx5_path_from(const Mlx5 *mlx5, unsigned gid_index, unsigned priority,
+                    Path *path)
+{
+    const Mlx5Gid *gid = objects_find(&mlx5->gids, gid_index);
+
+    if (!gid || ip_is_v4(&gid->address) != ip_is_v4(&path->destination)) {
+        return false;
+    }
+    path->source = gid->address;
+    path->source_mac = gid->mac;
+    path->tagged = gid->tagged;
+    path->vlan_tag = gid->tagged ? priority << PRIORITY_SHIFT | gid->vlan : 0;
+    return true;
+}
+
+static unsigned change_membership(Call *call)
+{
+    Mlx5Qp *qp = mlx5_named(call, &mlx5_of(call->card)->qps);
+    IpAddress group;
+
+    if (!qp) {
+        return MLX5_BAD_RES_ERR;
+    }
+    if (qp->type != MLX5_QP_UD) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR, "the QP is not UD");
+    }
+    memcpy(&group, call->input + mlx5_attach_to_mcg_in_multicast_gid,
+           sizeof(group));
+    if (call->opcode == MLX5_CMD_DETACH_FROM_MCG) {
+        return ib_group_leave(&qp->queue.ib, &group) ?
+                   MLX5_OK :
+                   call_refuse(call, MLX5_BAD_PARAM_ERR, "the QP is no member");
+    }
+    return ib_group_join(&qp->queue.ib, &group, 1 << MLX5_LOG_MAX_GROUPS,
+                         MLX5_MAX_GROUP_MEMBERS) ?
+               MLX5_OK :
+               call_refuse(call, MLX5_LIM_ERR, "too many groups or members");
+}
+
+#define ADDRESS                                                             \
+    {                                                                       \
+        mlx5_roce_addr_layout.fields, mlx5_set_roce_address_in_roce_address \
+    }
+const Command mlx5_roce_commands[] = {
+    { MLX5_COMMAND(SET_ROCE_ADDRESS), set_address,
+      mlx5_set_roce_address_in.fields, NULL, ADDRESS },
+    { MLX5_COMMAND(QUERY_ROCE_ADDRESS), query_address,
+      mlx5_set_roce_address_in.fields, .output_part = ADDRESS },
+    { MLX5_COMMAND(QUERY_HCA_VPORT_PKEY), query_pkey,
+      mlx5_query_hca_vport_pkey_in.fields },
+    { MLX5_COMMAND(ATTACH_TO_MCG), change_membership,
+      mlx5_attach_to_mcg_in.fields },
+    { MLX5_COMMAND(DETACH_FROM_MCG), change_membership,
+      mlx5_attach_to_mcg_in.fields },
+    { 0 },
+};
+
+static gboolean is_addressed(gpointer index, gpointer entry, gpointer opaque)
+{
+    const Mlx5Gid *gid = entry;
+    const Path *path = opaque;
+
+    return ip_equal(&gid->address, &path->destination) &&
+           mac_number(&gid->mac) == mac_number(&path->destination_mac) &&
+           (gid->tagged ? gid->vlan : 0) == (path->vlan_tag & VLAN_ID_MASK);
+}
+
+static IbEndpoint *endpoint_for(Mlx5 *mlx5, const Frame *frame)
+{
+    IbEndpoint *fpga = mlx5_fpga_endpoint_for(mlx5, frame);
+
+    if (!frame_is_roce(frame)) {
+        return NULL;
+    }
+    if (fpga) {
+        return fpga;
+    }
+    return mlx5->roce_enabled &&
+                   (mac_is_group(&frame->path.destination_mac) ||
+                    g_hash_table_find(mlx5->gids.table, is_addressed,
+                                      (gpointer)&frame->path)) ?
+               &mlx5->endpoint :
+               NULL;
+}
+
+static bool label(void *owner, const Frame *frame, PacketLabel *packet_label)
+{
+    IbEndpoint *endpoint = endpoint_for(owner, frame);
+
+    if (endpoint) {
+        ib_endpoint_label(endpoint, frame, packet_label);
+    }
+    return true;
+}
+
+static void deliver(void *owner, const Frame *frame, Origin origin)
+{
+    Mlx5 *mlx5 = owner;
+    IbEndpoint *endpoint = endpoint_for(mlx5, frame);
+
+    if (endpoint) {
+        ib_endpoint_receive(endpoint, frame, origin);
+    }
+    if ((!endpoint || mac_is_group(&frame->path.destination_mac)) &&
+        !mlx5->card.bus.halted) {
+        mlx5_ethernet_receive(mlx5, frame, origin);
+    }
+}
+
+static void link_changed(void *owner, bool up)
+{
+    mlx5_ethernet_link_changed(owner, up);
+}
+
+const PortOps mlx5_port_ops = { label, deliver, link_changed };
