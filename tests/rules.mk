@@ -37,12 +37,11 @@ C_FILES := $(call find_files,$(SOURCE_FOLDERS),-name '*.[ch]')
 SHELL_FILES := .ci/run $(wildcard guest-driver/scripts/*) \
 	$(call find_files,$(SOURCE_FOLDERS),\( -name '*.sh' -o -name '*.ba[st][hs]' \))
 # Kernel modules need the kernel's flags, which clang-tidy cannot take.
-MODULE_FOLDERS := $(dir $(call find_files,$(SOURCE_FOLDERS),-name Kbuild))
-TIDY_FILES := $(filter-out $(MODULE_FOLDERS:=%),$(filter %.c,$(C_FILES)))
+TIDY_FILES := $(shell grep -L '<linux/module.h>' $(filter %.c,$(C_FILES)))
 TIDY_STAMPS := $(TIDY_FILES:%.c=build/tidy/%.ok)
 
 TIDY_CFLAGS = $(BASE_CFLAGS)
-build/tidy/qemu-device/qemu/%.ok: TIDY_CFLAGS = -std=gnu11 $(filter-out -f%,$(QEMU_CFLAGS)) -w
+build/tidy/qemu-device/qemu/%.ok: TIDY_CFLAGS = -w $$(printf '%s\n' $(QEMU_CFLAGS) | grep -v ^-f)
 $(filter build/tidy/qemu-device/qemu/%,$(TIDY_STAMPS)): $(QEMU_BASE)/.done
 
 $(TIDY_STAMPS): build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | packages-lint

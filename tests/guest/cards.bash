@@ -29,7 +29,7 @@ expect_clean_run() {
     expect_output ''
 }
 
-PERFTEST_RESULT='^ *[0-9]+ +[0-9]+ +[0-9.]+ +[0-9.]+ +[0-9.]+'
+PERFTEST_RESULT='^ *[0-9]+ +[0-9]+(\s+[0-9.]+){3}'
 
 # usage: expect_roce_steps BOOT SERVER PATH-MTU
 expect_roce_steps() {
@@ -45,9 +45,10 @@ expect_roce_steps() {
 
 # usage: dissect CAPTURE TSHARK-OPTION...
 # Short sends look like broken RPC to tshark, unless it is told not to try.
+# RoCE has the ICRC in place of UDP's checksum, on IPv6 too.
 dissect() {
     tshark -r "$1" -n --disable-protocol rpcordma -o ip.check_checksum:TRUE \
-        "${@:2}" 2>/dev/null
+        -o udp.ignore_ipv6_zero_checksum:TRUE "${@:2}" 2>/dev/null
 }
 
 expect_well_formed() {

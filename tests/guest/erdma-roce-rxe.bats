@@ -15,7 +15,7 @@ for server in main peer1; do
     roce_steps $server 4096
     step $server-nvme run_nvme $server
 done
-step iommu cat /sys/class/infiniband/$RDMA_DEV/device/iommu_group/type
+step iommu cat /sys/bus/pci/devices/0000:01:00.0/iommu_group/type
 END
 }
 
