@@ -33,7 +33,9 @@ void traffic_count(Traffic *traffic, const uint8_t *frame, size_t size)
     uint8_t header[ETHERNET_HEADER_SIZE + 1] = { 0 };
     bool tagged;
 
-    memcpy(header, frame, MIN(size, sizeof(header)));
+    if (size) {
+        memcpy(header, frame, MIN(size, sizeof(header)));
+    }
     tagged = load_be(header + ETHERTYPE_OFFSET, 2) == ETHER_VLAN;
     size = MAX(size, ETHERNET_MIN_SIZE);
     add(&traffic->all, size);
