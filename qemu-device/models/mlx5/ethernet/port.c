@@ -1,0 +1,206 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The physical port: its state, its MTU and its link modes. */
+#include "models/mlx5/formats/port.h"
+#include "models/mlx5/ethernet/internal.h"
+
+/* With the Ethernet header, a VLAN tag and the FCS. */
+#define MAX_MTU 10000
+#define MIN_MTU (ETHERNET_MIN_SIZE + ETHERNET_FCS_SIZE)
+
+#define PROTOCOL_ETHERNET 4
+#define TROUBLESHOOTING_PAGE 1
+#define CABLE_UNPLUGGED 1024
+
+enum {
+    NEGOTIATION_COMPLETE = 1,
+    NEGOTIATION_LINK_UP = 3,
+    NEGOTIATION_LINK_DOWN = 4
+};
+
+enum {
+    MODE_1G_KX = 1 << 1,
+    MODE_10G_KR = 1 << 4,
+    MODE_25G_CR = 1 << 27,
+    MODE_25G_KR = 1 << 28,
+    MODE_25G_SR = 1 << 29,
+    ALL_MODES =
+        MODE_1G_KX | MODE_10G_KR | MODE_25G_CR | MODE_25G_KR | MODE_25G_SR
+};
+
+static Port *port_of(const Call *call)
+{
+    return &call->card->port;
+}
+
+void mlx5_port_update(Mlx5Ethernet *ethernet)
+{
+    port_set_enabled(&ethernet->mlx5->card.port,
+                     ethernet->port_enabled && mlx5_vport_is_up(ethernet));
+}
+
+void mlx5_port_reset(Mlx5Ethernet *ethernet)
+{
+    ethernet->port_enabled = ethernet->negotiates = true;
+    ethernet->link_modes = ALL_MODES;
+    ethernet->mlx5->card.port.max_frame = MAX_MTU - ETHERNET_FCS_SIZE;
+    mlx5_port_update(ethernet);
+}
+
+void mlx5_ethernet_link_changed(Mlx5 *mlx5, bool up)
+{
+    Mlx5Ethernet *ethernet = mlx5->ethernet;
+
+    ethernet->link_losses += ethernet->link_was_up && !up;
+    ethernet->link_was_up = up;
+    mlx5_report_port(mlx5, up);
+}
+
+static unsigned check_port(const Call *call, const uint8_t *data)
+{
+    unsigned number = field_get(data, mlx5_paos_reg.local_port);
+
+    return number == 1 ? MLX5_OK :
+                         call_refuse(call, MLX5_BAD_PARAM_ERR,
+                                     "there is no port %u", number);
+}
+
+static unsigned access_state(Call *call, uint8_t *data, bool write)
+{
+    Mlx5Ethernet *ethernet = mlx5_ethernet_of(call);
+    unsigned wanted = field_get(data, mlx5_paos_reg.admin_status);
+
+    if (check_port(call, data)) {
+        return MLX5_BAD_PARAM_ERR;
+    }
+    if (write && field_get(data, mlx5_paos_reg.ase)) {
+        if (wanted != MLX5_PORT_UP && wanted != MLX5_PORT_DOWN) {
+            return call_refuse(call, MLX5_BAD_PARAM_ERR, "port state %u",
+                               wanted);
+        }
+        ethernet->port_enabled = wanted == MLX5_PORT_UP;
+        mlx5_port_update(ethernet);
+    }
+    field_set(data, mlx5_paos_reg.admin_status,
+              ethernet->port_enabled ? MLX5_PORT_UP : MLX5_PORT_DOWN);
+    field_set(data, mlx5_paos_reg.oper_status,
+              port_of(call)->up ? MLX5_PORT_UP : MLX5_PORT_DOWN);
+    return MLX5_OK;
+}
+
+static unsigned access_mtu(Call *call, uint8_t *data, bool write)
+{
+    unsigned mtu = field_get(data, mlx5_pmtu_reg.admin_mtu);
+
+    if (check_port(call, data)) {
+        return MLX5_BAD_PARAM_ERR;
+    }
+    if (write) {
+        if (mtu < MIN_MTU || mtu > MAX_MTU) {
+            return call_refuse(call, MLX5_BAD_PARAM_ERR, "an MTU of %u", mtu);
+        }
+        port_of(call)->max_frame = mtu - ETHERNET_FCS_SIZE;
+    }
+    mtu = port_of(call)->max_frame + ETHERNET_FCS_SIZE;
+    field_set(data, mlx5_pmtu_reg.max_mtu, MAX_MTU);
+    field_set(data, mlx5_pmtu_reg.admin_mtu, mtu);
+    field_set(data, mlx5_pmtu_reg.oper_mtu, mtu);
+    return MLX5_OK;
+}
+
+/* The far end takes any mode. */
+static uint32_t best_mode(uint32_t modes)
+{
+    return modes & MODE_25G_CR ? MODE_25G_CR :
+                                 UINT32_C(1) << g_bit_nth_msf(modes, -1);
+}
+
+static unsigned access_modes(Call *call, uint8_t *data, bool write)
+{
+    Mlx5Ethernet *ethernet = mlx5_ethernet_of(call);
+    uint32_t modes = field_get(data, mlx5_ptys_reg.eth_proto_admin);
+    bool up = port_of(call)->up;
+
+    if (check_port(call, data)) {
+        return MLX5_BAD_PARAM_ERR;
+    }
+    if (field_get(data, mlx5_ptys_reg.proto_mask) != PROTOCOL_ETHERNET) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR, "the port is Ethernet");
+    }
+    if (write) {
+        if (!modes || modes & ~ALL_MODES) {
+            return call_refuse(call, MLX5_BAD_PARAM_ERR, "link modes 0x%x",
+                               modes);
+        }
+        ethernet->link_modes = modes;
+        ethernet->negotiates = !field_get(data, mlx5_ptys_reg.an_disable_admin);
+    }
+    field_set(data, mlx5_ptys_reg.an_disable_cap, 1);
+    field_set(data, mlx5_ptys_reg.an_disable_admin, !ethernet->negotiates);
+    field_set(data, mlx5_ptys_reg.an_status,
+              !up                  ? NEGOTIATION_LINK_DOWN :
+              ethernet->negotiates ? NEGOTIATION_COMPLETE :
+                                     NEGOTIATION_LINK_UP);
+    field_set(data, mlx5_ptys_reg.eth_proto_capability, ALL_MODES);
+    field_set(data, mlx5_ptys_reg.eth_proto_admin, ethernet->link_modes);
+    field_set(data, mlx5_ptys_reg.eth_proto_oper,
+              up ? best_mode(ethernet->link_modes) : 0);
+    field_set(data, mlx5_ptys_reg.eth_proto_lp_advertise,
+              up && ethernet->negotiates ? ALL_MODES : 0);
+    return MLX5_OK;
+}
+
+/* The port neither sends pause frames nor obeys them. */
+static unsigned access_pause(Call *call, uint8_t *data, bool write)
+{
+    const Field switches[] = { mlx5_pfcc_reg.pptx, mlx5_pfcc_reg.pprx,
+                               mlx5_pfcc_reg.pfctx, mlx5_pfcc_reg.pfcrx };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++) {
+        if (write && field_get(data, switches[i])) {
+            return call_refuse(call, MLX5_BAD_PARAM_ERR,
+                               "the port has no flow control");
+        }
+        field_set(data, switches[i], 0);
+    }
+    return check_port(call, data);
+}
+
+static unsigned check_reading(const Call *call, const uint8_t *data, bool write)
+{
+    return write ? call_refuse(call, MLX5_BAD_PARAM_ERR,
+                               "the register is read-only") :
+                   check_port(call, data);
+}
+
+static unsigned access_diagnosis(Call *call, uint8_t *data, bool write)
+{
+    uint8_t *page = data + mlx5_pddr_reg_page_data;
+    const Port *port = port_of(call);
+
+    if (check_reading(call, data, write)) {
+        return MLX5_BAD_PARAM_ERR;
+    }
+    if (field_get(data, mlx5_pddr_reg.page_select) != TROUBLESHOOTING_PAGE ||
+        field_get(page, mlx5_pddr_troubleshooting_page.group_opcode)) {
+        return call_refuse(call, MLX5_BAD_PARAM_ERR, "PDDR has no such page");
+    }
+    field_set(page, mlx5_pddr_troubleshooting_page.status_opcode,
+              !port->carrier || port->cut ? CABLE_UNPLUGGED : 0);
+    return MLX5_OK;
+}
+
+static unsigned access_counters(Call *call, uint8_t *data, bool write)
+{
+    return check_reading(call, data, write) ? MLX5_BAD_PARAM_ERR :
+                                              mlx5_port_counters(call, data);
+}
+
+const Mlx5Register mlx5_port_registers[] = {
+    { MLX5_REGISTER_PAOS, access_state },
+    { MLX5_REGISTER_PMTU, access_mtu },
+    { MLX5_REGISTER_PTYS, access_modes },
+    { MLX5_REGISTER_PFCC, access_pause },
+    { MLX5_REGISTER_PDDR, access_diagnosis },
+    { MLX5_REGISTER_PPCNT, access_counters },
+    { 0 },
+};
