@@ -32,6 +32,7 @@ static struct rdma_cm_id *id;
 static struct ibv_mr *mr;
 static unsigned short random_state[3];
 static int rounds = 100, no_atomics, no_immediate;
+static const char *any_address = "::";
 
 static void must(int result, const char *what)
 {
@@ -91,7 +92,7 @@ static void connect_to(const char *address)
     struct rdma_addrinfo *info;
     struct rdma_cm_id *first;
 
-    must(rdma_getaddrinfo(address ? address : "::", PORT, &hints, &info),
+    must(rdma_getaddrinfo(address ? address : any_address, PORT, &hints, &info),
          "rdma_getaddrinfo");
     must(rdma_create_ep(&first, info, NULL, &qp), "rdma_create_ep");
     id = first;
@@ -227,6 +228,7 @@ static int usage(int status)
     fputs("usage: rnicemu-verify [OPTION...] [SERVER]\n"
           "Without SERVER, serve one client.\n\n"
           "  --rounds N      of every kind of request (100)\n"
+          "  --ipv4          listen on IPv4 alone, for a card without IPv6\n"
           "  --no-atomics    leave out atomics; give it on both sides\n"
           "  --no-immediate  leave out immediate data\n",
           status ? stderr : stdout);
@@ -237,6 +239,7 @@ int main(int argc, char **argv)
 {
     static const struct option options[] = {
         { "rounds", required_argument, NULL, 'n' },
+        { "ipv4", no_argument, NULL, '4' },
         { "no-atomics", no_argument, &no_atomics, 1 },
         { "no-immediate", no_argument, &no_immediate, 1 },
         { "help", no_argument, NULL, 'h' },
@@ -249,6 +252,8 @@ int main(int argc, char **argv)
          (option = getopt_long(argc, argv, "", options, NULL)) >= 0;) {
         if (option == 'n') {
             rounds = (int)strtol(optarg, &rest, 10);
+        } else if (option == '4') {
+            any_address = "0.0.0.0";
         } else if (option) {
             return usage(option == 'h' ? 0 : 2);
         }

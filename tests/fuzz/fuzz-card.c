@@ -8,9 +8,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    for (unsigned i = 0; i < DRIVER_COUNT; i++) {
-        if (!g_strcmp0(drivers[i]->card, getenv("FUZZ_CARD"))) {
-            abuse_card(drivers[i], data, size);
+    for (unsigned i = 0; i < ANY_DRIVER_COUNT; i++) {
+        if (!g_strcmp0(any_driver(i)->card, getenv("FUZZ_CARD"))) {
+            abuse_card(any_driver(i), data, size);
             return 0;
         }
     }

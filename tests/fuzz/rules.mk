@@ -2,7 +2,7 @@
 # One libFuzzer program serves every card that the unit tests can drive.
 
 FUZZ_SECONDS ?= 60
-FUZZ_CARDS ?= erdma-roce
+FUZZ_CARDS ?= erdma-roce erdma-iwarp mlx5
 FUZZ_SOURCES := tests/fuzz/fuzz-card.c $(CARD_SOURCES) \
 	$(filter-out %/suite.c %/rule-bench.c,$(wildcard tests/unit/support/*.c))
 

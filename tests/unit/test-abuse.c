@@ -6,7 +6,7 @@
 #define RUNS 8
 #define SCRIPTS_PER_RUN 25
 
-TEST_EACH(a_card_survives_nonsense_and_starts_again, RUNS *DRIVER_COUNT)
+TEST_EACH(a_card_survives_nonsense_and_starts_again, RUNS *ANY_DRIVER_COUNT)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(_i);
     uint8_t script[4096];
@@ -17,6 +17,6 @@ TEST_EACH(a_card_survives_nonsense_and_starts_again, RUNS *DRIVER_COUNT)
             script[j] =
                 g_rand_int(random) % (g_rand_int(random) % 4 ? 12 : 256);
         }
-        abuse_card(drivers[_i % DRIVER_COUNT], script, sizeof(script));
+        abuse_card(any_driver(_i % ANY_DRIVER_COUNT), script, sizeof(script));
     }
 }

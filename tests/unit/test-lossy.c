@@ -115,11 +115,11 @@ static void drain(Plan *outgoing, Plan *incoming)
 }
 
 /* True if all went through. */
-static bool exchange(int run, Cable cable)
+static bool exchange_between(const DriverOps *a, const DriverOps *b, int run,
+                             Cable cable)
 {
     g_autoptr(Pair) pair = pair_new((PairOptions){
-        drivers[run % DRIVER_COUNT], drivers[run / DRIVER_COUNT % DRIVER_COUNT],
-        .ipv6 = run % 3 == 0, .seed = run, .psn = 0xffffff - 5 * run });
+        a, b, .ipv6 = run % 3 == 0, .seed = run, .psn = 0xffffff - 5 * run });
     Plan there, back;
 
     pair->world->cable = cable;
@@ -143,6 +143,21 @@ static bool exchange(int run, Cable cable)
                 8),
         there.added);
     return true;
+}
+
+static bool exchange(int run, Cable cable)
+{
+    return exchange_between(drivers[run % DRIVER_COUNT],
+                            drivers[run / DRIVER_COUNT % DRIVER_COUNT], run,
+                            cable);
+}
+
+TEST_EACH(iwarp_survives_a_bad_cable, RUNS)
+{
+    const DriverOps *ops = iwarp_drivers[_i % IWARP_DRIVER_COUNT];
+
+    ck_assert(
+        exchange_between(ops, ops, _i, (Cable){ 0.005 * _i, 0.1, 0.2, 0.02 }));
 }
 
 TEST_EACH(a_bad_cable_is_survived, RUNS)

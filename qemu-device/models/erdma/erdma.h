@@ -106,6 +106,7 @@ struct Erdma {
     TcpStack tcp;
     Objects flows;
     GHashTable *flows_by_path;
+    unsigned reply_steps;
 };
 
 static inline Erdma *erdma_of(Card *card)

@@ -22,10 +22,15 @@ typedef struct FlowSide {
     uint8_t head_size;
 } FlowSide;
 
-typedef struct KeptFrame {
-    size_t size;
-    uint8_t data[];
-} KeptFrame;
+typedef struct KeptFrame KeptFrame;
+
+/* What the active side's card keeps back until the hand-off. */
+typedef struct FlowReply {
+    KeptFrame *paced; /* the MPA reply, while the socket gets it in steps */
+    unsigned steps;
+    Alarm next_step;
+    GQueue withheld; /* what has come behind it */
+} FlowReply;
 
 struct ErdmaFlow {
     Erdma *erdma;
@@ -34,8 +39,8 @@ struct ErdmaFlow {
     Alarm timer;
 
     FlowSide guest, peer;
-    bool active;     /* the guest has connected */
-    GQueue withheld; /* of KeptFrame */
+    bool active; /* the guest has connected */
+    FlowReply reply;
 
     /* From the hand-off on. */
     TcpConnection *tcp;
@@ -52,6 +57,14 @@ void erdma_flow_free(void *flow);
 void erdma_flow_remove(ErdmaFlow *flow);
 void erdma_send_paired(Card *card, const uint8_t *data, size_t size);
 void erdma_flow_deliver(void *owner, const Frame *frame, Origin origin);
+
+/* reply.c. The two that give a bool give true if they have dealt with it. */
+void erdma_reply_init(ErdmaFlow *flow);
+bool erdma_reply_from_peer(ErdmaFlow *flow, const Frame *frame,
+                           const TcpSegment *segment);
+bool erdma_reply_from_socket(ErdmaFlow *flow, const TcpSegment *segment);
+/* What is withheld goes to the flow's connection, if it has one. */
+void erdma_reply_finish(ErdmaFlow *flow);
 
 /* hand-off.c. The first gives why it cannot, or NULL. */
 const char *erdma_flow_adopt(ErdmaQp *qp, const Path *path, uint32_t send_next,

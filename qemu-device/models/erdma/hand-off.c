@@ -163,17 +163,6 @@ void erdma_flow_take_from_socket(ErdmaFlow *flow, const TcpSegment *segment)
     }
 }
 
-static void replay_withheld(ErdmaFlow *flow)
-{
-    for (KeptFrame *kept; (kept = g_queue_pop_head(&flow->withheld));) {
-        Frame frame;
-
-        frame_parse(&frame, kept->data, kept->size);
-        tcp_stack_receive(&flow->erdma->tcp, &frame);
-        card_memory_free(&flow->erdma->card, kept);
-    }
-}
-
 static void start(ErdmaFlow *flow, ErdmaQp *qp, const TcpHandOff *hand_off,
                   bool held)
 {
@@ -217,7 +206,7 @@ static const char *adopt_watched(ErdmaFlow *flow, ErdmaQp *qp,
     hand_off->theirs = flow->peer.options;
     hand_off->peer_window = flow->peer.window;
     start(flow, qp, hand_off, false);
-    replay_withheld(flow);
+    erdma_reply_finish(flow);
     return NULL;
 }
 

@@ -6,7 +6,8 @@
 enum {
     TCP_TIMEOUT,
     TCP_KEEPALIVE,
-    TCP_MIN_RTO
+    TCP_MIN_RTO,
+    MPA_REPLY_STEPS
 };
 
 static const CardProperty properties[] = {
@@ -19,6 +20,9 @@ static const CardProperty properties[] = {
     [TCP_MIN_RTO] = { "tcp_min_rto",
                       "the least milliseconds until a retransmission", 50, 1,
                       60000 },
+    [MPA_REPLY_STEPS] = { "mpa_reply_steps",
+                          "pieces in which the driver gets an MPA reply", 12, 1,
+                          16 },
     { 0 },
 };
 
@@ -138,6 +142,7 @@ static void init(Card *card)
     erdma_init(erdma, &iwarp_mode);
     objects_init(&erdma->flows, card, "flow", 0, ERDMA_MAX_FLOWS,
                  erdma_flow_free);
+    erdma->reply_steps = card->properties[MPA_REPLY_STEPS];
     erdma->flows_by_path = tcp_table_new();
     tcp_stack_init(&erdma->tcp, &card->port, times);
     port_attach(&card->port, &port_ops, erdma);

@@ -7,11 +7,7 @@
 
 /* The driver gives a connection 10 s to open, and the MPA request 20 s. */
 #define WATCH_TIME (60 * TIME_S)
-#define MAX_WITHHELD 16
-
-/* The driver's MPA frames have 8 bytes that their length leaves out. */
 #define MPA_REVISION 129
-#define MPA_EXTENSION_SIZE 8
 
 ErdmaFlow *erdma_flow_new(Erdma *erdma, const Path *path)
 {
@@ -25,6 +21,7 @@ ErdmaFlow *erdma_flow_new(Erdma *erdma, const Path *path)
     *flow = (ErdmaFlow){ erdma, number, *path };
     alarm_init(&flow->timer, erdma->card.bus.clock, erdma_flow_timer_rang,
                flow);
+    erdma_reply_init(flow);
     g_hash_table_insert(erdma->flows_by_path, &flow->path, flow);
     return flow;
 }
@@ -43,9 +40,7 @@ void erdma_flow_free(void *opaque)
         iwarp_qp_lose(&flow->qp->iwarp, TCP_EVENT_RESET);
     }
     g_clear_pointer(&flow->tcp, tcp_free);
-    while (flow->withheld.length) {
-        card_memory_free(&flow->erdma->card, g_queue_pop_head(&flow->withheld));
-    }
+    erdma_reply_finish(flow);
     alarm_cancel(&flow->timer);
     g_hash_table_remove(flow->erdma->flows_by_path, &flow->path);
     g_free(flow);
@@ -136,7 +131,7 @@ static bool replaces(const ErdmaFlow *flow, const TcpSegment *syn,
                                     !flow->peer.head_size);
 }
 
-/* The flow of a segment, which a SYN creates. NULL if it is of no interest. */
+/* The flow of a segment on the wire, which a SYN creates; or NULL. */
 static ErdmaFlow *flow_of(Erdma *erdma, const Frame *frame, bool by_guest,
                           TcpSegment *segment)
 {
@@ -151,7 +146,7 @@ static ErdmaFlow *flow_of(Erdma *erdma, const Frame *frame, bool by_guest,
     if (!opens(segment) || erdma->card.bus.halted ||
         (flow && !replaces(flow, segment, by_guest)) ||
         !tcp_segment_intact(frame)) {
-        return flow;
+        return flow && !flow->local ? flow : NULL;
     }
     if (flow) {
         erdma_flow_remove(flow);
@@ -174,9 +169,12 @@ void erdma_send_paired(Card *card, const uint8_t *data, size_t size)
                           NULL;
 
     if (flow && flow->tcp) {
-        if (!card->bus.halted && !flow->local) {
+        if (!card->bus.halted) {
             erdma_flow_take_from_socket(flow, &segment);
         }
+        return;
+    }
+    if (flow && erdma_reply_from_socket(flow, &segment)) {
         return;
     }
     if (flow) {
@@ -189,45 +187,13 @@ void erdma_send_paired(Card *card, const uint8_t *data, size_t size)
     port_forward(&card->port, data, size);
 }
 
-/*
- * The driver fails a connection that has anything behind the MPA reply, so
- * that waits for the hand-off. True if the segment has been dealt with.
- */
-static bool withhold(ErdmaFlow *flow, const Frame *frame, TcpSegment segment)
-{
-    const FlowSide *peer = &flow->peer;
-    uint32_t end = peer->first + MPA_HEADER_SIZE + MPA_EXTENSION_SIZE +
-                   field_get(peer->head, mpa_header.private_size);
-    int64_t inside = (int32_t)(end - segment.seq);
-    KeptFrame *kept = NULL;
-
-    if (!flow->active || peer->head_size < MPA_HEADER_SIZE ||
-        inside >= tcp_segment_span(&segment) + !!(segment.flags & TCP_RST)) {
-        return false;
-    }
-    if (flow->withheld.length < MAX_WITHHELD) {
-        kept = card_memory_new(&flow->erdma->card, sizeof(*kept) + frame->size);
-    }
-    if (kept) {
-        kept->size = frame->size;
-        memcpy(kept->data, frame->data, frame->size);
-        g_queue_push_tail(&flow->withheld, kept);
-    }
-    if (inside > 0) {
-        segment.size = MIN(segment.size, (size_t)inside);
-        segment.flags &= ~TCP_FIN;
-        erdma_flow_tell_socket(flow, segment);
-    }
-    return true;
-}
-
 /* True if the guest is not to see the frame. */
 static bool watch_peer(ErdmaFlow *flow, const Frame *frame,
                        const TcpSegment *segment)
 {
     bool of_interest = learn(flow, &flow->peer, segment);
 
-    if (of_interest && withhold(flow, frame, *segment)) {
+    if (of_interest && erdma_reply_from_peer(flow, frame, segment)) {
         return true;
     }
     if (!of_interest || segment->flags & (TCP_FIN | TCP_RST)) {
@@ -240,14 +206,13 @@ void erdma_flow_deliver(void *owner, const Frame *frame, Origin origin)
 {
     Erdma *erdma = owner;
     TcpSegment segment;
-    ErdmaFlow *flow = flow_of(erdma, frame, false, &segment);
+    ErdmaFlow *flow =
+        origin.looped ? NULL : flow_of(erdma, frame, false, &segment);
 
-    if (flow && flow->tcp) {
-        if (flow->local == origin.looped) {
-            tcp_stack_receive(&erdma->tcp, frame);
-        }
-    } else if (!origin.looped && !(flow && tcp_segment_intact(frame) &&
-                                   watch_peer(flow, frame, &segment))) {
+    if (origin.looped || (flow && flow->tcp)) {
+        tcp_stack_receive(&erdma->tcp, frame);
+    } else if (!flow || !tcp_segment_intact(frame) ||
+               !watch_peer(flow, frame, &segment)) {
         pass_to_guest(erdma, frame->data, frame->size);
     }
 }

@@ -123,7 +123,10 @@ static void decode_send(ErdmaQp *qp, WorkRequest *request, const uint8_t *wqe,
     request->immediate = field_get(wqe, erdma_send_wqe.immediate);
     request->invalidates =
         opcode == ERDMA_OP_SEND_WITH_INV || opcode == ERDMA_OP_READ_WITH_INV;
-    request->invalidate_key = field_get(wqe, erdma_send_wqe.invalidate_key);
+    /* The kernel's rdma_rw gives a read's key with its former tag. */
+    request->invalidate_key = field_get(wqe, opcode == ERDMA_OP_READ_WITH_INV ?
+                                                 erdma_send_wqe.sink_key :
+                                                 erdma_send_wqe.invalidate_key);
     decode_operation(qp, request, wqe, size);
 }
 

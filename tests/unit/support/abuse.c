@@ -2,6 +2,8 @@
 #include "abuse.h"
 
 #include "engine/wire/roce.h"
+#include "engine/wire/tcp-segment.h"
+#include "forge-tcp.h"
 #include "models/model.h"
 
 /* Enough for honest work; a 2 GiB message is cut short by the next step. */
@@ -144,8 +146,18 @@ static void forge_frame(Pair *pair, Script *script)
         forged.ip = frame.ip;
         forged.transport = frame.transport;
         roce_seal(&forged);
+    } else if (frame_is_tcp(&frame)) {
+        tcp_segment_seal(forged.data, &frame);
     }
     card_receive(pair->a.machine->card, forged.data, size);
+}
+
+static void forge_segment(Pair *pair, Script *script)
+{
+    size_t size;
+    const uint8_t *bytes = take_block(script, &size);
+
+    forge_tcp(pair, bytes, size);
 }
 
 static void wait(Pair *pair, Script *script)
@@ -221,14 +233,15 @@ static void check_recovery(Pair *pair)
 void abuse_card(const DriverOps *ops, const uint8_t *data, size_t size)
 {
     static void (*const steps[])(Pair *, Script *) = {
-        touch_register, scribble,     run_command, post_bytes,
-        post_request,   post_request, send_frame,  forge_frame,
-        wait,           wait,         add_rule,    clear_rules,
+        forge_segment, touch_register, scribble,    run_command, post_bytes,
+        post_request,  post_request,   send_frame,  forge_frame, wait,
+        wait,          add_rule,       clear_rules,
     };
     Script script = { data, size };
     unsigned flags = take(&script, 1);
+    bool roce = card_type_find(ops->card)->protocol == PROTOCOL_ROCE;
     g_autoptr(Pair) pair = pair_new((PairOptions){
-        ops, ops, .datagram = flags % 4 == 3, .ipv6 = flags & 4 });
+        ops, ops, .datagram = roce && flags % 4 == 3, .ipv6 = flags & 4 });
 
     while (script.left) {
         steps[take(&script, 1) % G_N_ELEMENTS(steps)](pair, &script);

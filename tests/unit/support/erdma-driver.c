@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "erdma-driver.h"
 
+#include "erdma-socket.h"
+
 #define COMMAND_DEPTH 512
 #define EQ_DEPTH 64
 #define CQ_DEPTH 1024
@@ -110,12 +112,12 @@ static void start_card(ErdmaDriver *driver)
     write_register(driver, ERDMA_REG_CONTROL, 4, 2);
 }
 
-static Driver *probe(Machine *machine)
+static Driver *probe_iwarp(Machine *machine)
 {
     ErdmaDriver *driver = g_new0(ErdmaDriver, 1);
-    ErdmaWqe eq = { 0 }, cq = { 0 }, gid = { 0 };
+    ErdmaWqe eq = { 0 }, cq = { 0 };
 
-    driver->base = (Driver){ &erdma_driver_ops, machine };
+    driver->base = (Driver){ &erdma_iwarp_driver_ops, machine };
     driver->last_qpn = 1;
     start_card(driver);
 
@@ -134,7 +136,15 @@ static Driver *probe(Machine *machine)
     field_set(cq, erdma_create_cq.page_count, 1);
     field_set(cq, erdma_create_cq.address, driver->cq.address);
     must(driver, ERDMA_CMD_CREATE_CQ, cq);
+    return &driver->base;
+}
 
+static Driver *probe_roce(Machine *machine)
+{
+    ErdmaDriver *driver = erdma_of(probe_iwarp(machine));
+    ErdmaWqe gid = { 0 };
+
+    driver->base.ops = &erdma_driver_ops;
     memcpy(gid + ERDMA_SET_GID_ADDRESS, &machine->address, sizeof(IpAddress));
     must(driver, ERDMA_CMD_SET_GID, gid);
     return &driver->base;
@@ -398,6 +408,12 @@ static void raw_request(Driver *driver, uint32_t qpn, const uint8_t *data,
 }
 
 const DriverOps erdma_driver_ops = {
-    "erdma-roce",    probe, create_qp, connect_qp,  fail_qp,
-    register_memory, post,  poll_cq,   raw_command, raw_request,
+    "erdma-roce",    probe_roce, create_qp, connect_qp,  fail_qp,
+    register_memory, post,       poll_cq,   raw_command, raw_request,
+};
+
+const DriverOps erdma_iwarp_driver_ops = {
+    "erdma-iwarp",       probe_iwarp,     create_qp, erdma_iwarp_connect,
+    erdma_iwarp_fail_qp, register_memory, post,      poll_cq,
+    raw_command,         raw_request,
 };

@@ -41,7 +41,7 @@ typedef struct ErdmaDriver {
 
 typedef uint8_t ErdmaWqe[ERDMA_MAX_WQE_SIZE];
 
-extern const DriverOps erdma_driver_ops;
+extern const DriverOps erdma_driver_ops, erdma_iwarp_driver_ops;
 
 /* These give the status, or ERDMA_NO_ANSWER. No time passes. */
 int erdma_test_command(ErdmaDriver *driver, unsigned opcode, ErdmaWqe input);

@@ -1,0 +1,10 @@
+load helpers
+load cards
+
+@test "rdma-core's tests pass or skip on erdma-iwarp, but for the known failures" {
+    boot_with_tools lone --device erdma-iwarp --iommu --cpus 2 --timeout 15m <<'END'
+step rdma-core python3 rdma-core-tests.py
+END
+    expect_rdma_core_results lone erdma-iwarp 26
+    expect_clean_run lone
+}
