@@ -198,9 +198,9 @@ static bool read_schedule(RuleReader *reader, GError **error)
         return false;
     }
     rule->from = start;
-    if (every && rule->every < RULE_MIN_EVERY) {
+    if (every && rule->every < RULE_MIN_EVERY_MS * TIME_MS) {
         return refuse_at(every->place, error, "every must be %dms or more",
-                         (int)(RULE_MIN_EVERY / TIME_MS));
+                         RULE_MIN_EVERY_MS);
     }
     if (from && start == START_AFTER && !rule->after_setting) {
         return refuse_at(from->place, error, "from = after needs 'after'");

@@ -10,7 +10,7 @@
 
 #define RULE_MAX_COUNT 10000
 #define RULE_MAX_NAME 64
-#define RULE_MIN_EVERY TIME_MS
+#define RULE_MIN_EVERY_MS 1
 
 /* A probability of 100 per cent. */
 #define RULE_CERTAIN UINT64_C(100000000000)

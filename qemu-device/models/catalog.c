@@ -5,6 +5,7 @@
 
 #include "base/nearest.h"
 #include "models/erdma/types.h"
+#include "models/mlx5/types.h"
 #include "models/model.h"
 
 #define PROPERTY_ERROR g_quark_from_static_string("rnicemu-property")
@@ -12,6 +13,8 @@
 const CardType *const card_types[] = {
     &erdma_roce_type,
     &erdma_iwarp_type,
+    &mlx5_type,
+    &mlx5_fpga_type,
     NULL,
 };
 

@@ -83,11 +83,11 @@ eventually() {
     done
 }
 
-# usage: build_module kernel|debug-kernel FILE.c
+# usage: build_module kernel|debug-kernel FILE.c [COMPILER-OPTION]
 # Leave FILE.ko, with debug information, in the current directory.
 build_module() {
     cp "$2" .
-    printf 'obj-m := %s.o\nccflags-y := -g\n' "$(basename "$2" .c)" >Kbuild
+    printf 'obj-m := %s.o\nccflags-y := -g %s\n' "$(basename "$2" .c)" "${3:-}" >Kbuild
     env -u MAKEFLAGS -u CFLAGS -u LDFLAGS \
         make -s -C "$CHECKOUT/build/$1/obj" M="$PWD" modules
 }

@@ -2,8 +2,13 @@
 #include "driver.h"
 
 #include "erdma-driver.h"
+#include "mlx5-driver.h"
 
-const DriverOps *const drivers[DRIVER_COUNT] = { &erdma_driver_ops };
+const DriverOps *const drivers[DRIVER_COUNT] = { &erdma_driver_ops,
+                                                 &mlx5_driver_ops };
+const DriverOps *const iwarp_drivers[IWARP_DRIVER_COUNT] = {
+    &erdma_iwarp_driver_ops
+};
 
 static void start_end(End *end, World *world, const DriverOps *ops,
                       const PairOptions *options)

@@ -76,8 +76,19 @@ struct Driver {
     Machine *machine;
 };
 
-#define DRIVER_COUNT 1
+#define DRIVER_COUNT 2
 extern const DriverOps *const drivers[DRIVER_COUNT];
+
+/* These have no datagram QPs, and each talks only to its own kind. */
+#define IWARP_DRIVER_COUNT 1
+extern const DriverOps *const iwarp_drivers[IWARP_DRIVER_COUNT];
+
+#define ANY_DRIVER_COUNT (DRIVER_COUNT + IWARP_DRIVER_COUNT)
+static inline const DriverOps *any_driver(unsigned index)
+{
+    return index < DRIVER_COUNT ? drivers[index] :
+                                  iwarp_drivers[index - DRIVER_COUNT];
+}
 
 /* One side of a connection. */
 typedef struct End {
