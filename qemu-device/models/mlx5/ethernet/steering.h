@@ -6,7 +6,7 @@
 #include "models/mlx5/ethernet/internal.h"
 #include "models/mlx5/formats/flows.h"
 
-#define MLX5_MAX_FLOW_LEVEL 63
+#define MLX5_MAX_FLOW_LEVEL 127
 #define MLX5_LOG_MAX_TABLE_SIZE 16
 #define MLX5_LOG_MAX_FLOW_TABLES 10
 #define MLX5_LOG_MAX_FLOW_GROUPS 12

@@ -77,7 +77,7 @@ MLX5_IFC(delete_fte_in, MLX5_DELETE_FTE_IN);
         F(destination_list_size, IFC(0x88, 24))
 MLX5_IFC(flow_context, MLX5_FLOW_CONTEXT);
 MLX5_IFC_PLACE(flow_context, match_value, 0x200);
-MLX5_IFC_PLACE(flow_context, destination, 0x1780);
+MLX5_IFC_PLACE(flow_context, destination, 0x1800);
 
 #define MLX5_DEST_FORMAT_STRUCT(F) \
     F(destination_type, IFC(0x0, 8)) F(destination_id, IFC(0x8, 24))
