@@ -11,3 +11,9 @@ $(UNIT_TESTS): build/tests/%: build/sanitized/tests/unit/%.o \
 		build/sanitized/libsupport.a build/sanitized/libcards.a
 	$(call show,LINK) $(CC) $(SANITIZERS) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
 		$(CARD_LIBS) $(call library_libs,check json-glib-1.0)
+
+# This one reads the headers of the fetched kernel.
+LAYOUT_TEST := $(addprefix build/,sanitized/tests/unit/test-mlx5-layouts.o \
+	tidy/tests/unit/test-mlx5-layouts.ok)
+$(LAYOUT_TEST): BASE_CFLAGS += -idirafter $(LINUX_SOURCE)/tree/include/linux/mlx5
+$(LAYOUT_TEST): $(LINUX_SOURCE)/.done
