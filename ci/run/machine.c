@@ -2,6 +2,7 @@
 #include "ci/run/machine.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 
 /* For QEMU to write out its captures and traces. */
 #define QUIT_SECONDS 10
+#define CONSOLE_BUFFER (1 << 20)
 
 static void lose_guest(Machine *machine)
 {
@@ -83,6 +85,21 @@ static int connect_to(int *theirs)
     return ends[0];
 }
 
+/*
+ * A serial port writes single bytes, and drops those that do not fit. A socket
+ * holds only a few hundred such writes; a pipe packs them.
+ */
+static int open_console(int *theirs)
+{
+    int ends[2] = { -1, -1 };
+
+    if (!pipe2(ends, O_CLOEXEC)) {
+        fcntl(ends[0], F_SETPIPE_SZ, CONSOLE_BUFFER);
+    }
+    *theirs = ends[1];
+    return ends[0];
+}
+
 /* No socket or file has a name, so that none can be left behind. */
 static int file_with(const char *text)
 {
@@ -103,7 +120,7 @@ bool machine_start(Machine *machine, char *const *argv, int wire,
         [QEMU_FD_WIRE] = wire >= 0 ? wire : file_with(""),
     };
     int qmp = connect_to(&fds[QEMU_FD_QMP]);
-    int console = connect_to(&fds[QEMU_FD_CONSOLE]);
+    int console = open_console(&fds[QEMU_FD_CONSOLE]);
     int channel = connect_to(&fds[QEMU_FD_CHANNEL]);
     int output;
     int messages = connect_to(&output);

@@ -110,8 +110,8 @@ static void add_runner(Command *command)
     add_flag(command, "-no-shutdown");
     add_socket(command, "qmp", QEMU_FD_QMP);
     add(command, "-mon", "qmp,mode=control");
-    add_socket(command, "console", QEMU_FD_CONSOLE);
-    add(command, "-serial", "chardev:console");
+    add(command, "-serial", "file:/dev/fd/%d",
+        CHILD_FIRST_FD + QEMU_FD_CONSOLE);
     add_socket(command, "runner", QEMU_FD_CHANNEL);
     add(command, "-device", "virtio-serial-pci,max_ports=2");
     add(command, "-device", "virtserialport,chardev=runner,nr=1");

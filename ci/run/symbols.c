@@ -127,7 +127,10 @@ static void find_function(Frame *frame, const char *table)
 static void add_place(Frame *frame, char *place)
 {
     const char *tree = strstr(place, "/tree/");
-    const char *path = tree ? tree + strlen("/tree/") : place;
+    const char *generated = strstr(place, "/obj/./");
+    const char *path = tree      ? tree + strlen("/tree/") :
+                       generated ? generated + strlen("/obj/./") :
+                                   place;
     char *note = strstr(place, " (discriminator");
 
     if (note) {

@@ -91,3 +91,18 @@ has_ended() {
     grep -q PORT_ACTIVE screen
     grep -q '"probed"' trace
 }
+
+@test "the console loses nothing while the runner is held up" {
+    mkfifo started
+    rnicemu run --device siw --no-probe --timeout 5m --share . --logs logs -- sh -c '
+        echo; until test -e go; do sleep 0.1; done
+        for i in $(seq 500); do echo "line $i of a long report" >/dev/kmsg; done
+        touch logged' </dev/null >started 3>&- &
+    read -r <started
+    kill -STOP $!
+    touch go
+    eventually test -e logged || true
+    kill -CONT $!
+    wait $!
+    [[ $(grep -c '\] line [0-9]* of a long report$' logs/main.console.log) == 500 ]]
+}
