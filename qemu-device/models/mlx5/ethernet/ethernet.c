@@ -49,6 +49,7 @@ static void add_general_capabilities(uint8_t *caps)
 
     field_set(caps, cap->eth_net_offloads, 1);
     field_set(caps, cap->nic_flow_table, 1);
+    field_set(caps, cap->vport_counters, 1);
     field_set(caps, cap->disable_local_lb_uc, 1);
     field_set(caps, cap->disable_local_lb_mc, 1);
     field_set(caps, cap->modify_rq_counter_set_id, 1);
