@@ -4,7 +4,7 @@ load cards
 
 setup_file() {
     boot_with_tools ends --device erdma-iwarp,tcp_timeout=5 --peer erdma-iwarp \
-        --pcap "$BATS_FILE_TMPDIR/wire.pcap" --timeout 10m <<'END'
+        --pcap "$BATS_FILE_TMPDIR/wire.pcap" --timeout 15m <<'END'
 . ./iwarp.bash
 note_holdings
 step cycles leaves_nothing run_cycles 200

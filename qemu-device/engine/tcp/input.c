@@ -114,30 +114,35 @@ static void take_segment(TcpConnection *tcp, const TcpSegment *segment,
     }
 }
 
-void tcp_input(TcpConnection *tcp, const Frame *frame,
-               const TcpSegment *segment)
+static void take_synchronized(TcpConnection *tcp, const Frame *frame,
+                              const TcpSegment *segment)
 {
     int64_t seq = seq_near(segment->seq, tcp->in.expected);
     int64_t ack = seq_near(segment->ack, tcp->out.unacked);
+    bool opening = tcp->state == TCP_STATE_SYN_RECEIVED;
 
-    if (tcp->state == TCP_STATE_NEW) {
-        return;
-    }
-    if (tcp->state == TCP_STATE_DEAD) {
-        tcp_refuse(tcp->stack, frame, tcp->route);
-    } else if (tcp->state == TCP_STATE_SYN_SENT) {
-        take_syn_ack(tcp, frame, segment);
-    } else if (segment->flags & TCP_RST) {
+    if (segment->flags & TCP_RST) {
         take_reset(tcp, segment, seq);
-    } else if (tcp->state == TCP_STATE_SYN_RECEIVED &&
-               segment->flags & TCP_SYN) {
+    } else if (opening && segment->flags & TCP_SYN) {
         tcp_rewind(tcp);
     } else if (!(segment->flags & TCP_ACK) ||
                !acceptable(tcp, segment, seq, ack)) {
         challenge(tcp, segment);
-    } else if (tcp->state == TCP_STATE_SYN_RECEIVED && ack != tcp->out.end) {
+    } else if (opening && ack != tcp->out.end) {
         tcp_refuse(tcp->stack, frame, tcp->route);
     } else if (tcp->state != TCP_STATE_FINISHED) {
         take_segment(tcp, segment, seq, ack);
+    }
+}
+
+void tcp_input(TcpConnection *tcp, const Frame *frame,
+               const TcpSegment *segment)
+{
+    if (tcp->state == TCP_STATE_DEAD) {
+        tcp_refuse(tcp->stack, frame, tcp->route);
+    } else if (tcp->state == TCP_STATE_SYN_SENT) {
+        take_syn_ack(tcp, frame, segment);
+    } else if (tcp->state != TCP_STATE_NEW) {
+        take_synchronized(tcp, frame, segment);
     }
 }
