@@ -38,14 +38,16 @@ typedef struct Field {
 
 #define LAYOUT_MEMBER(member, ...) Field member;
 #define LAYOUT_FIELD(member, ...) { .name = #member, __VA_ARGS__ },
-#define LAYOUT(layout, LIST)                                              \
-    static const union {                                                  \
-        struct {                                                          \
-            LIST(LAYOUT_MEMBER) Field end_of_fields;                      \
-        };                                                                \
-        Field fields[sizeof(struct { LIST(LAYOUT_MEMBER)                  \
-                                     Field last; }) / \
-                     sizeof(Field)];                                      \
+#define LAYOUT(layout, LIST)                         \
+    static const union {                             \
+        struct {                                     \
+            LIST(LAYOUT_MEMBER) Field end_of_fields; \
+        };                                           \
+        Field fields[sizeof(struct {                 \
+                         LIST(LAYOUT_MEMBER)         \
+                         Field last;                 \
+                     }) /                            \
+                     sizeof(Field)];                 \
     } layout __attribute__((unused)) = { { LIST(LAYOUT_FIELD){ 0 } } }
 
 static inline bool field_fits(Field field, size_t size)

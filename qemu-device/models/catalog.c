@@ -11,11 +11,7 @@
 #define PROPERTY_ERROR g_quark_from_static_string("rnicemu-property")
 
 const CardType *const card_types[] = {
-    &erdma_roce_type,
-    &erdma_iwarp_type,
-    &mlx5_type,
-    &mlx5_fpga_type,
-    NULL,
+    &erdma_roce_type, &erdma_iwarp_type, &mlx5_type, &mlx5_fpga_type, NULL,
 };
 
 static const Name link_names[] = { { "down", 0 }, { "up", 1 }, { 0 } };

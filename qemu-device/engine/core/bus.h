@@ -5,14 +5,15 @@
 
 #include "fault/faults.h"
 
-#define DMA_PURPOSES(X, _) \
-    X(_, COMMAND, 0)       \
-    X(_, WQE, 1)           \
-    X(_, PAYLOAD, 2)       \
-    X(_, CQE, 3)           \
-    X(_, EQE, 4)           \
-    X(_, PAGE_LIST, 5)     \
-    X(_, DOORBELL_RECORD, 6) X(_, FIRMWARE_PAGE, 7)
+#define DMA_PURPOSES(X, _)   \
+    X(_, COMMAND, 0)         \
+    X(_, WQE, 1)             \
+    X(_, PAYLOAD, 2)         \
+    X(_, CQE, 3)             \
+    X(_, EQE, 4)             \
+    X(_, PAGE_LIST, 5)       \
+    X(_, DOORBELL_RECORD, 6) \
+    X(_, FIRMWARE_PAGE, 7)
 NAMED_ENUM(DmaPurpose, DMA_, dma_purpose_names, DMA_PURPOSES);
 
 enum {

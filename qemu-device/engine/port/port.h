@@ -25,7 +25,10 @@ static inline void label_add(PacketLabel *label, EventValue value)
     label->values[label->count++] = value;
 }
 
-#define PACKET_PROTOCOLS(X, _) X(_, ETHERNET, 0) X(_, ROCE, 1) X(_, IWARP, 2)
+#define PACKET_PROTOCOLS(X, _) \
+    X(_, ETHERNET, 0)          \
+    X(_, ROCE, 1)              \
+    X(_, IWARP, 2)
 NAMED_ENUM(PacketProtocol, PACKET_, packet_protocol_names, PACKET_PROTOCOLS);
 
 /* Where a frame has come from. */

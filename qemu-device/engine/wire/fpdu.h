@@ -120,7 +120,9 @@ enum {
 LAYOUT(atomic_request, ATOMIC_REQUEST);
 
 #define ATOMIC_RESPONSE_SIZE 12
-#define ATOMIC_RESPONSE(F) F(identifier, BE(0, 4)) F(original, BE(4, 8))
+#define ATOMIC_RESPONSE(F)  \
+    F(identifier, BE(0, 4)) \
+    F(original, BE(4, 8))
 LAYOUT(atomic_response, ATOMIC_RESPONSE);
 
 /* Verbs have 32 bits of immediate data, which go in the leading half. */

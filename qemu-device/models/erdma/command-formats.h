@@ -24,14 +24,17 @@ LAYOUT(erdma_capabilities, ERDMA_CAPABILITIES);
 #define ERDMA_FIRMWARE(F) F(fw_version, LE(8, 4))
 LAYOUT(erdma_firmware, ERDMA_FIRMWARE);
 
-#define ERDMA_CONF_DEVICE(F) \
-    F(page_shift, LE32(8, 4, 0)) F(sets_page_shift, LE32(8, 31, 31))
+#define ERDMA_CONF_DEVICE(F)     \
+    F(page_shift, LE32(8, 4, 0)) \
+    F(sets_page_shift, LE32(8, 31, 31))
 LAYOUT(erdma_conf_device, ERDMA_CONF_DEVICE);
 
 #define ERDMA_CONF_MTU(F) F(mtu, LE(8, 4))
 LAYOUT(erdma_conf_mtu, ERDMA_CONF_MTU);
 
-#define ERDMA_GET_STATS(F) F(address, LE(16, 8)) F(length, LE(24, 4))
+#define ERDMA_GET_STATS(F) \
+    F(address, LE(16, 8))  \
+    F(length, LE(24, 4))
 LAYOUT(erdma_get_stats, ERDMA_GET_STATS);
 
 #define ERDMA_STATS_MAGIC 0x5566
@@ -49,10 +52,15 @@ LAYOUT(erdma_get_stats, ERDMA_GET_STATS);
 LAYOUT(erdma_stats, ERDMA_STATS);
 
 #define ERDMA_DOORBELL_PAGES(F) \
-    F(sdb, LE64(8, 15, 0)) F(cdb, LE64(8, 47, 32)) F(rdb, LE64(8, 63, 48))
+    F(sdb, LE64(8, 15, 0))      \
+    F(cdb, LE64(8, 47, 32))     \
+    F(rdb, LE64(8, 63, 48))
 LAYOUT(erdma_doorbell_pages, ERDMA_DOORBELL_PAGES);
 
-#define ERDMA_FREE_DB(F) F(rdb, LE(12, 2)) F(sdb, LE(14, 2)) F(cdb, LE(18, 2))
+#define ERDMA_FREE_DB(F) \
+    F(rdb, LE(12, 2))    \
+    F(sdb, LE(14, 2))    \
+    F(cdb, LE(18, 2))
 LAYOUT(erdma_free_db, ERDMA_FREE_DB);
 
 #define ERDMA_CREATE_EQ(F)  \
@@ -79,7 +87,10 @@ LAYOUT(erdma_create_cq, ERDMA_CREATE_CQ);
 #define ERDMA_NAMED_CQ(F) F(cqn, LE(8, 4))
 LAYOUT(erdma_named_cq, ERDMA_NAMED_CQ);
 
-#define ERDMA_MR_TYPES(X, _) X(_, NORMAL, 0) X(_, FRMR, 1) X(_, DMA, 2)
+#define ERDMA_MR_TYPES(X, _) \
+    X(_, NORMAL, 0)          \
+    X(_, FRMR, 1)            \
+    X(_, DMA, 2)
 NAMED_ENUM(ErdmaMrType, ERDMA_MR_, erdma_mr_type_names, ERDMA_MR_TYPES);
 
 enum {
@@ -108,14 +119,19 @@ enum {
 LAYOUT(erdma_reg_mr, ERDMA_REG_MR);
 
 /* In version 1, in place of the second page. */
-#define ERDMA_LARGE_MR(F) \
-    F(length_high, LE(40, 4)) F(page_count_high, LE(44, 4))
+#define ERDMA_LARGE_MR(F)     \
+    F(length_high, LE(40, 4)) \
+    F(page_count_high, LE(44, 4))
 LAYOUT(erdma_large_mr, ERDMA_LARGE_MR);
 
-#define ERDMA_DEREG_MR(F) F(index, LE32(8, 19, 0)) F(tag, LE32(8, 27, 20))
+#define ERDMA_DEREG_MR(F)    \
+    F(index, LE32(8, 19, 0)) \
+    F(tag, LE32(8, 27, 20))
 LAYOUT(erdma_dereg_mr, ERDMA_DEREG_MR);
 
-#define ERDMA_QP_TYPES(X, _) X(_, RC, 0) X(_, UD, 1)
+#define ERDMA_QP_TYPES(X, _) \
+    X(_, RC, 0)              \
+    X(_, UD, 1)
 NAMED_ENUM(ErdmaQpType, ERDMA_QP_, erdma_qp_type_names, ERDMA_QP_TYPES);
 
 #define ERDMA_SQ_MORE_PAGES 64
@@ -147,8 +163,10 @@ LAYOUT(erdma_created_qp, ERDMA_CREATED_QP);
 #define ERDMA_NAMED_QP(F) F(qpn, LE(8, 4))
 LAYOUT(erdma_named_qp, ERDMA_NAMED_QP);
 
-#define ERDMA_REFLUSH(F) \
-    F(qpn, LE(8, 4)) F(sq_producer, LE(12, 2)) F(rq_producer, LE(16, 2))
+#define ERDMA_REFLUSH(F)      \
+    F(qpn, LE(8, 4))          \
+    F(sq_producer, LE(12, 2)) \
+    F(rq_producer, LE(16, 2))
 LAYOUT(erdma_reflush, ERDMA_REFLUSH);
 
 #define ERDMA_IWARP_STATES(X, _) \
@@ -223,11 +241,15 @@ enum {
 LAYOUT(erdma_queried_qp, ERDMA_QUERIED_QP);
 
 #define ERDMA_SET_GID_ADDRESS 12
-#define ERDMA_SET_GID(F) F(gid_index, LE32(8, 15, 0)) F(remove, LE32(8, 31, 31))
+#define ERDMA_SET_GID(F)         \
+    F(gid_index, LE32(8, 15, 0)) \
+    F(remove, LE32(8, 31, 31))
 LAYOUT(erdma_set_gid, ERDMA_SET_GID);
 
 #define ERDMA_AH_ADDRESS 16
-#define ERDMA_AH(F) F(pdn, LE(8, 4)) F(ahn, LE(12, 4))
+#define ERDMA_AH(F)  \
+    F(pdn, LE(8, 4)) \
+    F(ahn, LE(12, 4))
 LAYOUT(erdma_ah, ERDMA_AH);
 
 #endif

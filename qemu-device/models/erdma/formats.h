@@ -50,7 +50,10 @@ NAMED_ENUM(ErdmaOpcode, ERDMA_OP_, erdma_opcode_names, ERDMA_OPCODES);
     X(_, RETRY_EXC_ERR, 16)
 NAMED_ENUM(ErdmaStatus, ERDMA_WC_, erdma_status_names, ERDMA_STATUSES);
 
-#define ERDMA_QUEUES(X, _) X(_, SQ, 0) X(_, RQ, 1) X(_, CMDQ, 2)
+#define ERDMA_QUEUES(X, _) \
+    X(_, SQ, 0)            \
+    X(_, RQ, 1)            \
+    X(_, CMDQ, 2)
 NAMED_ENUM(ErdmaQueue, ERDMA_QUEUE_, erdma_queue_names, ERDMA_QUEUES);
 
 /* The last two have no type in their entries; they are told by their EQ. */
@@ -65,7 +68,9 @@ NAMED_ENUM(ErdmaQueue, ERDMA_QUEUE_, erdma_queue_names, ERDMA_QUEUES);
 NAMED_ENUM(ErdmaEvent, ERDMA_EVENT_, erdma_event_names, ERDMA_EVENTS);
 
 /* Doorbells. Send, receive and command queues have the same. */
-#define ERDMA_WORK_DOORBELL(F) F(qpn, LE64(0, 51, 32)) F(producer, LE(0, 2))
+#define ERDMA_WORK_DOORBELL(F) \
+    F(qpn, LE64(0, 51, 32))    \
+    F(producer, LE(0, 2))
 LAYOUT(erdma_work_doorbell, ERDMA_WORK_DOORBELL);
 
 #define ERDMA_CQ_DOORBELL(F)      \
@@ -75,7 +80,9 @@ LAYOUT(erdma_work_doorbell, ERDMA_WORK_DOORBELL);
     F(consumer, LE32(0, 23, 0))
 LAYOUT(erdma_cq_doorbell, ERDMA_CQ_DOORBELL);
 
-#define ERDMA_EQ_DOORBELL(F) F(arm, LE32(0, 31, 31)) F(consumer, LE32(0, 23, 0))
+#define ERDMA_EQ_DOORBELL(F) \
+    F(arm, LE32(0, 31, 31))  \
+    F(consumer, LE32(0, 23, 0))
 LAYOUT(erdma_eq_doorbell, ERDMA_EQ_DOORBELL);
 
 /* Work requests. Which fields a send has depends on its opcode. */
@@ -111,7 +118,9 @@ LAYOUT(erdma_key_wqe, ERDMA_KEY_WQE);
 /* A receive is a doorbell's worth of header, and one of these at its end. */
 #define ERDMA_SEGMENT_SIZE 16
 #define ERDMA_SEGMENT(F) \
-    F(address, LE(0, 8)) F(length, LE(8, 4)) F(key, LE(12, 4))
+    F(address, LE(0, 8)) \
+    F(length, LE(8, 4))  \
+    F(key, LE(12, 4))
 LAYOUT(erdma_segment, ERDMA_SEGMENT);
 
 #define ERDMA_CQE(F)                                      \
@@ -127,23 +136,30 @@ LAYOUT(erdma_segment, ERDMA_SEGMENT);
     F(source_qpn, BE32(28, 19, 0))
 LAYOUT(erdma_cqe, ERDMA_CQE);
 
-#define ERDMA_CQ_EQE(F) F(cqn, LE32(0, 19, 0)) F(producer, LE32(4, 23, 0))
+#define ERDMA_CQ_EQE(F)    \
+    F(cqn, LE32(0, 19, 0)) \
+    F(producer, LE32(4, 23, 0))
 LAYOUT(erdma_cq_eqe, ERDMA_CQ_EQE);
 
-#define ERDMA_QP_AEQE(F) \
-    F(type, LE32(0, 23, 16), NAMED(erdma_event_names)) F(qpn, LE(4, 4))
+#define ERDMA_QP_AEQE(F)                               \
+    F(type, LE32(0, 23, 16), NAMED(erdma_event_names)) \
+    F(qpn, LE(4, 4))
 LAYOUT(erdma_qp_aeqe, ERDMA_QP_AEQE);
 
-#define ERDMA_CQ_AEQE(F) \
-    F(type, LE32(0, 23, 16), NAMED(erdma_event_names)) F(cqn, LE(4, 4))
+#define ERDMA_CQ_AEQE(F)                               \
+    F(type, LE32(0, 23, 16), NAMED(erdma_event_names)) \
+    F(cqn, LE(4, 4))
 LAYOUT(erdma_cq_aeqe, ERDMA_CQ_AEQE);
 
-#define ERDMA_OWNERS(F) F(cqe, BE32(0, 31, 31)) F(eqe, LE32(0, 31, 31))
+#define ERDMA_OWNERS(F)     \
+    F(cqe, BE32(0, 31, 31)) \
+    F(eqe, LE32(0, 31, 31))
 LAYOUT(erdma_owner, ERDMA_OWNERS);
 
 /* Commands. The opcode includes the module, in its second byte. */
-#define ERDMA_COMMAND_HEADER(F) \
-    F(more_blocks, LE64(0, 54, 52)) F(opcode, LE64(0, 25, 16))
+#define ERDMA_COMMAND_HEADER(F)     \
+    F(more_blocks, LE64(0, 54, 52)) \
+    F(opcode, LE64(0, 25, 16))
 LAYOUT(erdma_command, ERDMA_COMMAND_HEADER);
 
 /*
@@ -152,8 +168,9 @@ LAYOUT(erdma_command, ERDMA_COMMAND_HEADER);
  */
 #define ERDMA_RESULTS_OFFSET 8
 #define ERDMA_RESULTS_SIZE 16
-#define ERDMA_ANSWER(F) \
-    F(status, BE32(0, 7, 0), NAMED(erdma_status_names)) F(index, BE(4, 4))
+#define ERDMA_ANSWER(F)                                 \
+    F(status, BE32(0, 7, 0), NAMED(erdma_status_names)) \
+    F(index, BE(4, 4))
 LAYOUT(erdma_answer, ERDMA_ANSWER);
 
 #define ERDMA_COMMANDS(X, _)   \

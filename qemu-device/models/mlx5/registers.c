@@ -18,15 +18,20 @@ enum {
 #define QUEUE_LOW(F) F(nic_state, BE32(0, 10, 8))
 LAYOUT(queue_low, QUEUE_LOW);
 
-#define CQ_DOORBELL(F)     \
-    F(cqn, BE32(4, 23, 0)) \
-    F(solicited, BE32(0, 24, 24)) F(consumer, BE32(0, 23, 0))
+#define CQ_DOORBELL(F)            \
+    F(cqn, BE32(4, 23, 0))        \
+    F(solicited, BE32(0, 24, 24)) \
+    F(consumer, BE32(0, 23, 0))
 LAYOUT(cq_doorbell, CQ_DOORBELL);
 
-#define EQ_DOORBELL(F) F(eqn, BE(0, 1)) F(consumer, BE32(0, 23, 0))
+#define EQ_DOORBELL(F) \
+    F(eqn, BE(0, 1))   \
+    F(consumer, BE32(0, 23, 0))
 LAYOUT(eq_doorbell, EQ_DOORBELL);
 
-#define SEND_DOORBELL(F) F(qpn, BE32(4, 31, 8)) F(index, BE32(0, 23, 8))
+#define SEND_DOORBELL(F)   \
+    F(qpn, BE32(4, 31, 8)) \
+    F(index, BE32(0, 23, 8))
 LAYOUT(send_doorbell, SEND_DOORBELL);
 
 static void read_revision(Card *card, Access *access)

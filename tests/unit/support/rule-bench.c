@@ -20,7 +20,9 @@ LAYOUT(create_output, CREATE_OUTPUT);
 LAYOUT(register_value, REGISTER_VALUE);
 #define OVERRUN(F) F(cqn, LE32(0, 23, 0))
 LAYOUT(overrun, OVERRUN);
-#define DEATH(F) F(syndrome, LE(0, 1)) F(extended, LE(2, 2))
+#define DEATH(F)          \
+    F(syndrome, LE(0, 1)) \
+    F(extended, LE(2, 2))
 LAYOUT(death, DEATH);
 
 static Vocabulary *make_vocabulary(void)

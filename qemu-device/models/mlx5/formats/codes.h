@@ -5,192 +5,249 @@
 
 #include "base/name.h"
 
-#define MLX5_COMMANDS(X, _)                                                     \
-    X(_, QUERY_HCA_CAP, 0x100)                                                  \
-    X(_, QUERY_ADAPTER, 0x101)                                                  \
-    X(_, INIT_HCA, 0x102)                                                       \
-    X(_, TEARDOWN_HCA, 0x103)                                                   \
-    X(_, ENABLE_HCA, 0x104)                                                     \
-    X(_, DISABLE_HCA, 0x105)                                                    \
-    X(_, QUERY_PAGES, 0x107)                                                    \
-    X(_, MANAGE_PAGES, 0x108)                                                   \
-    X(_, SET_HCA_CAP, 0x109)                                                    \
-    X(_, QUERY_ISSI, 0x10a)                                                     \
-    X(_, SET_ISSI, 0x10b)                                                       \
-    X(_, CREATE_MKEY, 0x200)                                                    \
-    X(_, QUERY_MKEY, 0x201)                                                     \
-    X(_, DESTROY_MKEY, 0x202)                                                   \
-    X(_, CREATE_EQ, 0x301)                                                      \
-    X(_, DESTROY_EQ, 0x302)                                                     \
-    X(_, QUERY_EQ, 0x303)                                                       \
-    X(_, CREATE_CQ, 0x400)                                                      \
-    X(_, DESTROY_CQ, 0x401)                                                     \
-    X(_, QUERY_CQ, 0x402)                                                       \
-    X(_, MODIFY_CQ, 0x403)                                                      \
-    X(_, CREATE_QP, 0x500)                                                      \
-    X(_, DESTROY_QP, 0x501)                                                     \
-    X(_, RST2INIT_QP, 0x502)                                                    \
-    X(_, INIT2RTR_QP, 0x503)                                                    \
-    X(_, RTR2RTS_QP, 0x504)                                                     \
-    X(_, RTS2RTS_QP, 0x505)                                                     \
-    X(_, SQERR2RTS_QP, 0x506)                                                   \
-    X(_, 2ERR_QP, 0x507)                                                        \
-    X(_, 2RST_QP, 0x50a)                                                        \
-    X(_, QUERY_QP, 0x50b)                                                       \
-    X(_, INIT2INIT_QP, 0x50e)                                                   \
-    X(_, CREATE_XRC_SRQ, 0x705)                                                 \
-    X(_, DESTROY_XRC_SRQ, 0x706)                                                \
-    X(_, QUERY_XRC_SRQ, 0x707)                                                  \
-    X(_, ARM_XRC_SRQ, 0x708)                                                    \
-    X(_, QUERY_VPORT_STATE, 0x750)                                              \
-    X(_, MODIFY_VPORT_STATE, 0x751)                                             \
-    X(_, QUERY_NIC_VPORT_CONTEXT, 0x754)                                        \
-    X(_, MODIFY_NIC_VPORT_CONTEXT, 0x755)                                       \
-    X(_, QUERY_ROCE_ADDRESS, 0x760)                                             \
-    X(_, SET_ROCE_ADDRESS, 0x761)                                               \
-    X(_, QUERY_HCA_VPORT_PKEY, 0x765)                                           \
-    X(_, QUERY_VNIC_ENV, 0x76f) X(_, QUERY_VPORT_COUNTER, 0x770) X(             \
-        _, ALLOC_Q_COUNTER,                                                     \
-        0x771) X(_, DEALLOC_Q_COUNTER,                                          \
-                 0x772) X(_, QUERY_Q_COUNTER,                                   \
-                          0x773) X(_, ALLOC_PD, 0x800) X(_, DEALLOC_PD, 0x801)  \
-        X(_, ALLOC_UAR, 0x802) X(_, DEALLOC_UAR, 0x803) X(                      \
-            _, ACCESS_REG,                                                      \
-            0x805) X(_, ATTACH_TO_MCG,                                          \
-                     0x806) X(_, DETACH_FROM_MCG,                               \
-                              0x807) X(_, NOP, 0x80d) X(_, ALLOC_XRCD, 0x80e)   \
-            X(_, DEALLOC_XRCD, 0x80f) X(_, ALLOC_TRANSPORT_DOMAIN, 0x816) X(    \
-                _, DEALLOC_TRANSPORT_DOMAIN,                                    \
-                0x817) X(_, CREATE_TIR,                                         \
-                         0x900) X(_, MODIFY_TIR, 0x901)                         \
-                X(_, DESTROY_TIR, 0x902) X(_, CREATE_SQ, 0x904)                 \
-                    X(_, MODIFY_SQ, 0x905) X(_, DESTROY_SQ, 0x906) X(           \
-                        _, QUERY_SQ,                                            \
-                        0x907) X(_, CREATE_RQ, 0x908)                           \
-                        X(_, MODIFY_RQ, 0x909) X(_, DESTROY_RQ, 0x90a) X(       \
-                            _, QUERY_RQ,                                        \
-                            0x90b) X(_, CREATE_RMP,                             \
-                                     0x90c) X(_, MODIFY_RMP, 0x90d)             \
-                            X(_, DESTROY_RMP, 0x90e) X(_, QUERY_RMP, 0x90f) X(  \
-                                _, CREATE_TIS,                                  \
-                                0x912) X(_, MODIFY_TIS,                         \
-                                         0x913) X(_, DESTROY_TIS, 0x914)        \
-                                X(_, CREATE_RQT,                                \
-                                  0x916) X(_, MODIFY_RQT,                       \
-                                           0x917) X(_, DESTROY_RQT, 0x918)      \
-                                    X(_, SET_FLOW_TABLE_ROOT, 0x92f) X(         \
-                                        _, CREATE_FLOW_TABLE,                   \
-                                        0x930) X(_, DESTROY_FLOW_TABLE, 0x931)  \
-                                        X(_, CREATE_FLOW_GROUP, 0x933) X(       \
-                                            _, DESTROY_FLOW_GROUP,              \
-                                            0x934) X(_, SET_FLOW_TABLE_ENTRY,   \
-                                                     0x936)                     \
-                                            X(_, DELETE_FLOW_TABLE_ENTRY,       \
-                                              0x938) X(_, MODIFY_FLOW_TABLE,    \
-                                                       0x93c) X(_,              \
-                                                                FPGA_CREATE_QP, \
-                                                                0x960)          \
-                                                X(_, FPGA_MODIFY_QP, 0x961) X(  \
-                                                    _, FPGA_QUERY_QP,           \
-                                                    0x962) X(_,                 \
-                                                             FPGA_DESTROY_QP,   \
-                                                             0x963)             \
-                                                    X(_,                        \
-                                                      FPGA_QUERY_QP_COUNTERS,   \
-                                                      0x964)
+#define MLX5_COMMANDS(X, _)               \
+    X(_, QUERY_HCA_CAP, 0x100)            \
+    X(_, QUERY_ADAPTER, 0x101)            \
+    X(_, INIT_HCA, 0x102)                 \
+    X(_, TEARDOWN_HCA, 0x103)             \
+    X(_, ENABLE_HCA, 0x104)               \
+    X(_, DISABLE_HCA, 0x105)              \
+    X(_, QUERY_PAGES, 0x107)              \
+    X(_, MANAGE_PAGES, 0x108)             \
+    X(_, SET_HCA_CAP, 0x109)              \
+    X(_, QUERY_ISSI, 0x10a)               \
+    X(_, SET_ISSI, 0x10b)                 \
+    X(_, CREATE_MKEY, 0x200)              \
+    X(_, QUERY_MKEY, 0x201)               \
+    X(_, DESTROY_MKEY, 0x202)             \
+    X(_, CREATE_EQ, 0x301)                \
+    X(_, DESTROY_EQ, 0x302)               \
+    X(_, QUERY_EQ, 0x303)                 \
+    X(_, CREATE_CQ, 0x400)                \
+    X(_, DESTROY_CQ, 0x401)               \
+    X(_, QUERY_CQ, 0x402)                 \
+    X(_, MODIFY_CQ, 0x403)                \
+    X(_, CREATE_QP, 0x500)                \
+    X(_, DESTROY_QP, 0x501)               \
+    X(_, RST2INIT_QP, 0x502)              \
+    X(_, INIT2RTR_QP, 0x503)              \
+    X(_, RTR2RTS_QP, 0x504)               \
+    X(_, RTS2RTS_QP, 0x505)               \
+    X(_, SQERR2RTS_QP, 0x506)             \
+    X(_, 2ERR_QP, 0x507)                  \
+    X(_, 2RST_QP, 0x50a)                  \
+    X(_, QUERY_QP, 0x50b)                 \
+    X(_, INIT2INIT_QP, 0x50e)             \
+    X(_, CREATE_XRC_SRQ, 0x705)           \
+    X(_, DESTROY_XRC_SRQ, 0x706)          \
+    X(_, QUERY_XRC_SRQ, 0x707)            \
+    X(_, ARM_XRC_SRQ, 0x708)              \
+    X(_, QUERY_VPORT_STATE, 0x750)        \
+    X(_, MODIFY_VPORT_STATE, 0x751)       \
+    X(_, QUERY_NIC_VPORT_CONTEXT, 0x754)  \
+    X(_, MODIFY_NIC_VPORT_CONTEXT, 0x755) \
+    X(_, QUERY_ROCE_ADDRESS, 0x760)       \
+    X(_, SET_ROCE_ADDRESS, 0x761)         \
+    X(_, QUERY_HCA_VPORT_PKEY, 0x765)     \
+    X(_, QUERY_VNIC_ENV, 0x76f)           \
+    X(_, QUERY_VPORT_COUNTER, 0x770)      \
+    X(_, ALLOC_Q_COUNTER, 0x771)          \
+    X(_, DEALLOC_Q_COUNTER, 0x772)        \
+    X(_, QUERY_Q_COUNTER, 0x773)          \
+    X(_, ALLOC_PD, 0x800)                 \
+    X(_, DEALLOC_PD, 0x801)               \
+    X(_, ALLOC_UAR, 0x802)                \
+    X(_, DEALLOC_UAR, 0x803)              \
+    X(_, ACCESS_REG, 0x805)               \
+    X(_, ATTACH_TO_MCG, 0x806)            \
+    X(_, DETACH_FROM_MCG, 0x807)          \
+    X(_, NOP, 0x80d)                      \
+    X(_, ALLOC_XRCD, 0x80e)               \
+    X(_, DEALLOC_XRCD, 0x80f)             \
+    X(_, ALLOC_TRANSPORT_DOMAIN, 0x816)   \
+    X(_, DEALLOC_TRANSPORT_DOMAIN, 0x817) \
+    X(_, CREATE_TIR, 0x900)               \
+    X(_, MODIFY_TIR, 0x901)               \
+    X(_, DESTROY_TIR, 0x902)              \
+    X(_, CREATE_SQ, 0x904)                \
+    X(_, MODIFY_SQ, 0x905)                \
+    X(_, DESTROY_SQ, 0x906)               \
+    X(_, QUERY_SQ, 0x907)                 \
+    X(_, CREATE_RQ, 0x908)                \
+    X(_, MODIFY_RQ, 0x909)                \
+    X(_, DESTROY_RQ, 0x90a)               \
+    X(_, QUERY_RQ, 0x90b)                 \
+    X(_, CREATE_RMP, 0x90c)               \
+    X(_, MODIFY_RMP, 0x90d)               \
+    X(_, DESTROY_RMP, 0x90e)              \
+    X(_, QUERY_RMP, 0x90f)                \
+    X(_, CREATE_TIS, 0x912)               \
+    X(_, MODIFY_TIS, 0x913)               \
+    X(_, DESTROY_TIS, 0x914)              \
+    X(_, CREATE_RQT, 0x916)               \
+    X(_, MODIFY_RQT, 0x917)               \
+    X(_, DESTROY_RQT, 0x918)              \
+    X(_, SET_FLOW_TABLE_ROOT, 0x92f)      \
+    X(_, CREATE_FLOW_TABLE, 0x930)        \
+    X(_, DESTROY_FLOW_TABLE, 0x931)       \
+    X(_, CREATE_FLOW_GROUP, 0x933)        \
+    X(_, DESTROY_FLOW_GROUP, 0x934)       \
+    X(_, SET_FLOW_TABLE_ENTRY, 0x936)     \
+    X(_, DELETE_FLOW_TABLE_ENTRY, 0x938)  \
+    X(_, MODIFY_FLOW_TABLE, 0x93c)        \
+    X(_, FPGA_CREATE_QP, 0x960)           \
+    X(_, FPGA_MODIFY_QP, 0x961)           \
+    X(_, FPGA_QUERY_QP, 0x962)            \
+    X(_, FPGA_DESTROY_QP, 0x963)          \
+    X(_, FPGA_QUERY_QP_COUNTERS, 0x964)
 NAMED_ENUM(Mlx5Command, MLX5_CMD_, mlx5_command_names, MLX5_COMMANDS);
 
 /* The start of a row in a table of commands. */
 #define MLX5_COMMAND(name) #name, MLX5_CMD_##name
 
-#define MLX5_STATUSES(X, _)                                                    \
-    X(_, OK, 0)                                                                \
-    X(_, INT_ERR, 1)                                                           \
-    X(_, BAD_OP_ERR, 2) X(_, BAD_PARAM_ERR, 3) X(_, BAD_SYS_STATE_ERR, 4)      \
-        X(_, BAD_RES_ERR, 5) X(_, RES_BUSY, 6) X(_, NOT_READY, 7)              \
-            X(_, LIM_ERR, 8) X(_, BAD_RES_STATE_ERR, 9) X(_, IX_ERR, 0xa)      \
-                X(_, NO_RES_ERR, 0xf) X(_, BAD_QP_STATE_ERR, 0x10)             \
-                    X(_, BAD_PKT_ERR, 0x30) X(_, BAD_SIZE_OUTS_CQES_ERR, 0x40) \
-                        X(_, BAD_INP_LEN_ERR, 0x50)                            \
-                            X(_, BAD_OUTP_LEN_ERR, 0x51)
+#define MLX5_STATUSES(X, _)            \
+    X(_, OK, 0)                        \
+    X(_, INT_ERR, 1)                   \
+    X(_, BAD_OP_ERR, 2)                \
+    X(_, BAD_PARAM_ERR, 3)             \
+    X(_, BAD_SYS_STATE_ERR, 4)         \
+    X(_, BAD_RES_ERR, 5)               \
+    X(_, RES_BUSY, 6)                  \
+    X(_, NOT_READY, 7)                 \
+    X(_, LIM_ERR, 8)                   \
+    X(_, BAD_RES_STATE_ERR, 9)         \
+    X(_, IX_ERR, 0xa)                  \
+    X(_, NO_RES_ERR, 0xf)              \
+    X(_, BAD_QP_STATE_ERR, 0x10)       \
+    X(_, BAD_PKT_ERR, 0x30)            \
+    X(_, BAD_SIZE_OUTS_CQES_ERR, 0x40) \
+    X(_, BAD_INP_LEN_ERR, 0x50)        \
+    X(_, BAD_OUTP_LEN_ERR, 0x51)
 NAMED_ENUM(Mlx5Status, MLX5_, mlx5_status_names, MLX5_STATUSES);
 
-#define MLX5_EVENTS(X, _)                                              \
-    X(_, COMP, 0)                                                      \
-    X(_, COMM_EST, 2)                                                  \
-    X(_, SQ_DRAINED, 3) X(_, CQ_ERROR, 4) X(_, WQ_CATAS_ERROR, 5)      \
-        X(_, PORT_CHANGE, 9) X(_, CMD, 0xa) X(_, PAGE_REQUEST, 0xb)    \
-            X(_, WQ_INVAL_REQ_ERROR, 0x10) X(_, WQ_ACCESS_ERROR, 0x11) \
-                X(_, SRQ_CATAS_ERROR, 0x12) X(_, SRQ_LAST_WQE, 0x13)   \
-                    X(_, SRQ_RQ_LIMIT, 0x14) X(_, FPGA_ERROR, 0x20)    \
-                        X(_, FPGA_QP_ERROR, 0x21)
+#define MLX5_EVENTS(X, _)          \
+    X(_, COMP, 0)                  \
+    X(_, COMM_EST, 2)              \
+    X(_, SQ_DRAINED, 3)            \
+    X(_, CQ_ERROR, 4)              \
+    X(_, WQ_CATAS_ERROR, 5)        \
+    X(_, PORT_CHANGE, 9)           \
+    X(_, CMD, 0xa)                 \
+    X(_, PAGE_REQUEST, 0xb)        \
+    X(_, WQ_INVAL_REQ_ERROR, 0x10) \
+    X(_, WQ_ACCESS_ERROR, 0x11)    \
+    X(_, SRQ_CATAS_ERROR, 0x12)    \
+    X(_, SRQ_LAST_WQE, 0x13)       \
+    X(_, SRQ_RQ_LIMIT, 0x14)       \
+    X(_, FPGA_ERROR, 0x20)         \
+    X(_, FPGA_QP_ERROR, 0x21)
 NAMED_ENUM(Mlx5Event, MLX5_EVENT_, mlx5_event_names, MLX5_EVENTS);
 
 /* RECEIVE is a name for rules; a receive has no opcode. */
-#define MLX5_OPCODES(X, _)                                              \
-    X(_, NOP, 0)                                                        \
-    X(_, SEND_INVAL, 1)                                                 \
-    X(_, RDMA_WRITE, 8) X(_, RDMA_WRITE_IMM, 9) X(_, SEND, 0xa)         \
-        X(_, SEND_IMM, 0xb) X(_, LSO, 0xe) X(_, RDMA_READ, 0x10)        \
-            X(_, ATOMIC_CS, 0x11) X(_, ATOMIC_FA, 0x12) X(_, UMR, 0x25) \
-                X(_, RECEIVE, 0x100)
+#define MLX5_OPCODES(X, _)  \
+    X(_, NOP, 0)            \
+    X(_, SEND_INVAL, 1)     \
+    X(_, RDMA_WRITE, 8)     \
+    X(_, RDMA_WRITE_IMM, 9) \
+    X(_, SEND, 0xa)         \
+    X(_, SEND_IMM, 0xb)     \
+    X(_, LSO, 0xe)          \
+    X(_, RDMA_READ, 0x10)   \
+    X(_, ATOMIC_CS, 0x11)   \
+    X(_, ATOMIC_FA, 0x12)   \
+    X(_, UMR, 0x25)         \
+    X(_, RECEIVE, 0x100)
 NAMED_ENUM(Mlx5Opcode, MLX5_OP_, mlx5_opcode_names, MLX5_OPCODES);
 
-#define MLX5_CQE_TYPES(X, _)                                         \
-    X(_, REQ, 0)                                                     \
-    X(_, RESP_WR_IMM, 1)                                             \
-    X(_, RESP_SEND, 2) X(_, RESP_SEND_IMM, 3) X(_, RESP_SEND_INV, 4) \
-        X(_, RESIZE_CQ, 5) X(_, REQ_ERR, 13) X(_, RESP_ERR, 14)
+#define MLX5_CQE_TYPES(X, _) \
+    X(_, REQ, 0)             \
+    X(_, RESP_WR_IMM, 1)     \
+    X(_, RESP_SEND, 2)       \
+    X(_, RESP_SEND_IMM, 3)   \
+    X(_, RESP_SEND_INV, 4)   \
+    X(_, RESIZE_CQ, 5)       \
+    X(_, REQ_ERR, 13)        \
+    X(_, RESP_ERR, 14)
 NAMED_ENUM(Mlx5CqeType, MLX5_CQE_, mlx5_cqe_type_names, MLX5_CQE_TYPES);
 
-#define MLX5_SYNDROMES(X, _)                                                  \
-    X(_, LOCAL_LENGTH_ERR, 1)                                                 \
-    X(_, LOCAL_QP_OP_ERR, 2)                                                  \
-    X(_, LOCAL_PROT_ERR, 4) X(_, WR_FLUSH_ERR, 5) X(_, MW_BIND_ERR, 6)        \
-        X(_, BAD_RESP_ERR, 0x10) X(_, LOCAL_ACCESS_ERR, 0x11)                 \
-            X(_, REMOTE_INVAL_REQ_ERR, 0x12) X(_, REMOTE_ACCESS_ERR, 0x13)    \
-                X(_, REMOTE_OP_ERR, 0x14) X(_, TRANSPORT_RETRY_EXC_ERR, 0x15) \
-                    X(_, RNR_RETRY_EXC_ERR, 0x16)                             \
-                        X(_, REMOTE_ABORTED_ERR, 0x22)
+#define MLX5_SYNDROMES(X, _)            \
+    X(_, LOCAL_LENGTH_ERR, 1)           \
+    X(_, LOCAL_QP_OP_ERR, 2)            \
+    X(_, LOCAL_PROT_ERR, 4)             \
+    X(_, WR_FLUSH_ERR, 5)               \
+    X(_, MW_BIND_ERR, 6)                \
+    X(_, BAD_RESP_ERR, 0x10)            \
+    X(_, LOCAL_ACCESS_ERR, 0x11)        \
+    X(_, REMOTE_INVAL_REQ_ERR, 0x12)    \
+    X(_, REMOTE_ACCESS_ERR, 0x13)       \
+    X(_, REMOTE_OP_ERR, 0x14)           \
+    X(_, TRANSPORT_RETRY_EXC_ERR, 0x15) \
+    X(_, RNR_RETRY_EXC_ERR, 0x16)       \
+    X(_, REMOTE_ABORTED_ERR, 0x22)
 NAMED_ENUM(Mlx5Syndrome, MLX5_SYNDROME_, mlx5_syndrome_names, MLX5_SYNDROMES);
 
-#define MLX5_HEALTH_SYNDROMES(X, _)                                        \
-    X(_, FW_INTERNAL_ERR, 1)                                               \
-    X(_, DEAD_IRISC, 7)                                                    \
-    X(_, HW_FATAL_ERR, 8) X(_, FW_CRC_ERR, 9) X(_, ICM_FETCH_PCI_ERR, 0xa) \
-        X(_, ICM_PAGE_ERR, 0xb) X(_, ASYNCHRONOUS_EQ_BUF_OVERRUN, 0xc)     \
-            X(_, EQ_IN_ERR, 0xd) X(_, EQ_INV, 0xe) X(_, FFSER_ERR, 0xf)    \
-                X(_, HIGH_TEMP_ERR, 0x10) X(_, ICM_PCI_POISONED_ERR, 0x12) \
-                    X(_, TRUST_LOCKDOWN_ERR, 0x13)
+#define MLX5_HEALTH_SYNDROMES(X, _)        \
+    X(_, FW_INTERNAL_ERR, 1)               \
+    X(_, DEAD_IRISC, 7)                    \
+    X(_, HW_FATAL_ERR, 8)                  \
+    X(_, FW_CRC_ERR, 9)                    \
+    X(_, ICM_FETCH_PCI_ERR, 0xa)           \
+    X(_, ICM_PAGE_ERR, 0xb)                \
+    X(_, ASYNCHRONOUS_EQ_BUF_OVERRUN, 0xc) \
+    X(_, EQ_IN_ERR, 0xd)                   \
+    X(_, EQ_INV, 0xe)                      \
+    X(_, FFSER_ERR, 0xf)                   \
+    X(_, HIGH_TEMP_ERR, 0x10)              \
+    X(_, ICM_PCI_POISONED_ERR, 0x12)       \
+    X(_, TRUST_LOCKDOWN_ERR, 0x13)
 NAMED_ENUM(Mlx5HealthSyndrome, MLX5_HEALTH_, mlx5_health_syndrome_names,
            MLX5_HEALTH_SYNDROMES);
 
 #define MLX5_QP_TYPES(X, _) \
     X(_, RC, 0)             \
-    X(_, UC, 1) X(_, UD, 2) X(_, XRC, 3) X(_, QP1, 8) X(_, REG_UMR, 0xc)
+    X(_, UC, 1)             \
+    X(_, UD, 2)             \
+    X(_, XRC, 3)            \
+    X(_, QP1, 8)            \
+    X(_, REG_UMR, 0xc)
 NAMED_ENUM(Mlx5QpType, MLX5_QP_, mlx5_qp_type_names, MLX5_QP_TYPES);
 
 #define MLX5_QP_STATES(X, _) \
     X(_, RST, 0)             \
-    X(_, INIT, 1) X(_, RTR, 2) X(_, RTS, 3) X(_, SQER, 4) X(_, ERR, 6)
+    X(_, INIT, 1)            \
+    X(_, RTR, 2)             \
+    X(_, RTS, 3)             \
+    X(_, SQER, 4)            \
+    X(_, ERR, 6)
 NAMED_ENUM(Mlx5QpState, MLX5_STATE_, mlx5_qp_state_names, MLX5_QP_STATES);
 
-#define MLX5_KEY_MODES(X, _) X(_, PA, 0) X(_, MTT, 1) X(_, KLMS, 2)
+#define MLX5_KEY_MODES(X, _) \
+    X(_, PA, 0)              \
+    X(_, MTT, 1)             \
+    X(_, KLMS, 2)
 NAMED_ENUM(Mlx5KeyMode, MLX5_KEY_, mlx5_key_mode_names, MLX5_KEY_MODES);
 
-#define MLX5_CAP_TYPES(X, _) \
-    X(_, GENERAL, 0)         \
-    X(_, ETHERNET_OFFLOADS, 1) X(_, ATOMIC, 3) X(_, ROCE, 4) X(_, FLOW_TABLE, 7)
+#define MLX5_CAP_TYPES(X, _)   \
+    X(_, GENERAL, 0)           \
+    X(_, ETHERNET_OFFLOADS, 1) \
+    X(_, ATOMIC, 3)            \
+    X(_, ROCE, 4)              \
+    X(_, FLOW_TABLE, 7)
 NAMED_ENUM(Mlx5CapType, MLX5_CAPS_, mlx5_cap_type_names, MLX5_CAP_TYPES);
 
 /* What ACCESS_REG reaches. */
-#define MLX5_ACCESS_REGISTERS(X, _)                                     \
-    X(_, FPGA_CAP, 0x4022)                                              \
-    X(_, FPGA_CTRL, 0x4023)                                             \
-    X(_, FPGA_ACCESS_REG, 0x4024) X(_, PMTU, 0x5003) X(_, PTYS, 0x5004) \
-        X(_, PAOS, 0x5006) X(_, PFCC, 0x5007) X(_, PPCNT, 0x5008)       \
-            X(_, PDDR, 0x5031) X(_, NODE_DESC, 0x6001)                  \
-                X(_, HOST_ENDIANNESS, 0x7004)
+#define MLX5_ACCESS_REGISTERS(X, _) \
+    X(_, FPGA_CAP, 0x4022)          \
+    X(_, FPGA_CTRL, 0x4023)         \
+    X(_, FPGA_ACCESS_REG, 0x4024)   \
+    X(_, PMTU, 0x5003)              \
+    X(_, PTYS, 0x5004)              \
+    X(_, PAOS, 0x5006)              \
+    X(_, PFCC, 0x5007)              \
+    X(_, PPCNT, 0x5008)             \
+    X(_, PDDR, 0x5031)              \
+    X(_, NODE_DESC, 0x6001)         \
+    X(_, HOST_ENDIANNESS, 0x7004)
 NAMED_ENUM(Mlx5RegisterId, MLX5_REGISTER_, mlx5_register_names,
            MLX5_ACCESS_REGISTERS);
 

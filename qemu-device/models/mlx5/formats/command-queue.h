@@ -28,11 +28,14 @@ LAYOUT(mlx5_slot, MLX5_SLOT);
 LAYOUT(mlx5_mailbox, MLX5_MAILBOX);
 
 /* Most commands name their object, and answer with a new one, as "number". */
-#define MLX5_HEADER(F) F(opcode, BE(0, 2)) F(number, IFC(0x48, 24))
+#define MLX5_HEADER(F)  \
+    F(opcode, BE(0, 2)) \
+    F(number, IFC(0x48, 24))
 LAYOUT(mlx5_header, MLX5_HEADER);
 
-#define MLX5_ANSWER(F) \
-    F(status, BE(0, 1), NAMED(mlx5_status_names)) F(syndrome, BE(4, 4))
+#define MLX5_ANSWER(F)                            \
+    F(status, BE(0, 1), NAMED(mlx5_status_names)) \
+    F(syndrome, BE(4, 4))
 LAYOUT(mlx5_answer, MLX5_ANSWER);
 
 /* These have the names that the driver prints. */

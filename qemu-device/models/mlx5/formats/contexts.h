@@ -14,12 +14,14 @@
 #define MLX5_ADS_SIZE 44
 #define MLX5_SRQC_MAX_SIZE 240
 
-#define MLX5_EQC(F)                                             \
-    F(log_eq_size, IFC(0x63, 5))                                \
-    F(log_page_size, IFC(0xc3, 5)) F(page_offset, IFC(0x54, 6)) \
-        F(uar_page, IFC(0x68, 24)) F(intr, IFC(0xb4, 12))       \
-            F(consumer_counter, IFC(0x148, 24))                 \
-                F(producer_counter, IFC(0x168, 24))
+#define MLX5_EQC(F)                     \
+    F(log_eq_size, IFC(0x63, 5))        \
+    F(log_page_size, IFC(0xc3, 5))      \
+    F(page_offset, IFC(0x54, 6))        \
+    F(uar_page, IFC(0x68, 24))          \
+    F(intr, IFC(0xb4, 12))              \
+    F(consumer_counter, IFC(0x148, 24)) \
+    F(producer_counter, IFC(0x168, 24))
 MLX5_IFC(eqc, MLX5_EQC);
 
 MLX5_IFC_PLACE(create_eq_in, eq_context_entry, 0x80);
@@ -32,15 +34,19 @@ MLX5_IFC(create_eq_out, MLX5_CREATE_EQ_OUT);
 #define MLX5_DESTROY_EQ_IN(F) F(eq_number, IFC(0x58, 8))
 MLX5_IFC(destroy_eq_in, MLX5_DESTROY_EQ_IN);
 
-#define MLX5_CQC(F)                                                     \
-    F(status, IFC(0x0, 4))                                              \
-    F(log_cq_size, IFC(0x63, 5)) F(cqe_sz, IFC(0x8, 3))                 \
-        F(c_eqn_or_apu_element, IFC(0xa0, 32)) F(oi, IFC(0xe, 1))       \
-            F(cqe_comp_en, IFC(0x11, 1)) F(log_page_size, IFC(0xc3, 5)) \
-                F(page_offset, IFC(0x54, 6)) F(uar_page, IFC(0x68, 24)) \
-                    F(dbr_addr, IFC(0x1c0, 64))                         \
-                        F(consumer_counter, IFC(0x148, 24))             \
-                            F(producer_counter, IFC(0x168, 24))
+#define MLX5_CQC(F)                        \
+    F(status, IFC(0x0, 4))                 \
+    F(log_cq_size, IFC(0x63, 5))           \
+    F(cqe_sz, IFC(0x8, 3))                 \
+    F(c_eqn_or_apu_element, IFC(0xa0, 32)) \
+    F(oi, IFC(0xe, 1))                     \
+    F(cqe_comp_en, IFC(0x11, 1))           \
+    F(log_page_size, IFC(0xc3, 5))         \
+    F(page_offset, IFC(0x54, 6))           \
+    F(uar_page, IFC(0x68, 24))             \
+    F(dbr_addr, IFC(0x1c0, 64))            \
+    F(consumer_counter, IFC(0x148, 24))    \
+    F(producer_counter, IFC(0x168, 24))
 MLX5_IFC(cqc, MLX5_CQC);
 
 MLX5_IFC_PLACE(create_cq_in, cq_context, 0x80);
@@ -55,20 +61,29 @@ MLX5_IFC(destroy_cq_in, MLX5_DESTROY_CQ_IN);
 #define MLX5_MODIFY_CQ_IN(F) \
     F(cqn, IFC(0x48, 24))    \
     F(op_mod, IFC(0x30, 16)) \
-        F(modify_field_select_resize_field_select, IFC(0x60, 32))
+    F(modify_field_select_resize_field_select, IFC(0x60, 32))
 MLX5_IFC(modify_cq_in, MLX5_MODIFY_CQ_IN);
 
-#define MLX5_MKC(F)                                                           \
-    F(access_mode_1_0, IFC(0x16, 2), NAMED(mlx5_key_mode_names))              \
-    F(access_mode_4_2, IFC(0x3, 3)) F(free, IFC(0x1, 1)) F(pd, IFC(0x68, 24)) \
-        F(start_addr, IFC(0x80, 64)) F(len, IFC(0xc0, 64))                    \
-            F(length64, IFC(0x60, 1)) F(lr, IFC(0x15, 1)) F(lw, IFC(0x14, 1)) \
-                F(rr, IFC(0x13, 1)) F(rw, IFC(0x12, 1)) F(a, IFC(0x11, 1))    \
-                    F(umr_en, IFC(0x10, 1)) F(en_rinval, IFC(0x67, 1))        \
-                        F(bsf_en, IFC(0x61, 1)) F(qpn, IFC(0x20, 24))         \
-                            F(mkey_7_0, IFC(0x38, 8))                         \
-                                F(translations_octword_size, IFC(0x1a0, 32))  \
-                                    F(log_page_size, IFC(0x1da, 6))
+#define MLX5_MKC(F)                                              \
+    F(access_mode_1_0, IFC(0x16, 2), NAMED(mlx5_key_mode_names)) \
+    F(access_mode_4_2, IFC(0x3, 3))                              \
+    F(free, IFC(0x1, 1))                                         \
+    F(pd, IFC(0x68, 24))                                         \
+    F(start_addr, IFC(0x80, 64))                                 \
+    F(len, IFC(0xc0, 64))                                        \
+    F(length64, IFC(0x60, 1))                                    \
+    F(lr, IFC(0x15, 1))                                          \
+    F(lw, IFC(0x14, 1))                                          \
+    F(rr, IFC(0x13, 1))                                          \
+    F(rw, IFC(0x12, 1))                                          \
+    F(a, IFC(0x11, 1))                                           \
+    F(umr_en, IFC(0x10, 1))                                      \
+    F(en_rinval, IFC(0x67, 1))                                   \
+    F(bsf_en, IFC(0x61, 1))                                      \
+    F(qpn, IFC(0x20, 24))                                        \
+    F(mkey_7_0, IFC(0x38, 8))                                    \
+    F(translations_octword_size, IFC(0x1a0, 32))                 \
+    F(log_page_size, IFC(0x1da, 6))
 MLX5_IFC(mkc, MLX5_MKC);
 
 #define MLX5_CREATE_MKEY_IN(F) \
@@ -83,14 +98,19 @@ MLX5_IFC(create_mkey_out, MLX5_CREATE_MKEY_OUT);
 #define MLX5_DESTROY_MKEY_IN(F) F(mkey_index, IFC(0x48, 24))
 MLX5_IFC(destroy_mkey_in, MLX5_DESTROY_MKEY_IN);
 
-#define MLX5_WQ(F)                                                            \
-    F(wq_type, IFC(0x0, 4))                                                   \
-    F(pd, IFC(0x48, 24)) F(log_wq_sz, IFC(0x11b, 5))                          \
-        F(log_wq_stride, IFC(0x10c, 4)) F(log_wq_pg_sz, IFC(0x113, 5))        \
-            F(page_offset, IFC(0x2b, 5)) F(dbr_addr, IFC(0x80, 64))           \
-                F(uar_page, IFC(0x68, 24)) F(lwm, IFC(0x30, 16))              \
-                    F(hw_counter, IFC(0xc0, 32)) F(sw_counter, IFC(0xe0, 32)) \
-                        F(wq_signature, IFC(0x4, 1))
+#define MLX5_WQ(F)                  \
+    F(wq_type, IFC(0x0, 4))         \
+    F(pd, IFC(0x48, 24))            \
+    F(log_wq_sz, IFC(0x11b, 5))     \
+    F(log_wq_stride, IFC(0x10c, 4)) \
+    F(log_wq_pg_sz, IFC(0x113, 5))  \
+    F(page_offset, IFC(0x2b, 5))    \
+    F(dbr_addr, IFC(0x80, 64))      \
+    F(uar_page, IFC(0x68, 24))      \
+    F(lwm, IFC(0x30, 16))           \
+    F(hw_counter, IFC(0xc0, 32))    \
+    F(sw_counter, IFC(0xe0, 32))    \
+    F(wq_signature, IFC(0x4, 1))
 MLX5_IFC(wq, MLX5_WQ);
 MLX5_IFC_PLACE(wq, pas, 0x600);
 
@@ -106,17 +126,24 @@ MLX5_IFC(create_rmp_out, MLX5_CREATE_RMP_OUT);
 #define MLX5_DESTROY_RMP_IN(F) F(rmpn, IFC(0x48, 24))
 MLX5_IFC(destroy_rmp_in, MLX5_DESTROY_RMP_IN);
 
-#define MLX5_MODIFY_RMP_IN(F) F(rmpn, IFC(0x48, 24)) F(bitmask, IFC(0x80, 64))
+#define MLX5_MODIFY_RMP_IN(F) \
+    F(rmpn, IFC(0x48, 24))    \
+    F(bitmask, IFC(0x80, 64))
 MLX5_IFC(modify_rmp_in, MLX5_MODIFY_RMP_IN);
 
-#define MLX5_XRC_SRQC(F)                                                  \
-    F(state, IFC(0x0, 4))                                                 \
-    F(xrcd, IFC(0x28, 24)) F(pd, IFC(0xc8, 24)) F(cqn, IFC(0x48, 24))     \
-        F(user_index, IFC(0x88, 24)) F(log_xrc_srq_size, IFC(0x4, 4))     \
-            F(log_rq_stride, IFC(0x25, 3)) F(log_page_size, IFC(0x82, 6)) \
-                F(page_offset, IFC(0x40, 6)) F(lwm, IFC(0xe0, 16))        \
-                    F(db_record_addr_h, IFC(0x140, 32))                   \
-                        F(db_record_addr_l, IFC(0x160, 30))
+#define MLX5_XRC_SRQC(F)                \
+    F(state, IFC(0x0, 4))               \
+    F(xrcd, IFC(0x28, 24))              \
+    F(pd, IFC(0xc8, 24))                \
+    F(cqn, IFC(0x48, 24))               \
+    F(user_index, IFC(0x88, 24))        \
+    F(log_xrc_srq_size, IFC(0x4, 4))    \
+    F(log_rq_stride, IFC(0x25, 3))      \
+    F(log_page_size, IFC(0x82, 6))      \
+    F(page_offset, IFC(0x40, 6))        \
+    F(lwm, IFC(0xe0, 16))               \
+    F(db_record_addr_h, IFC(0x140, 32)) \
+    F(db_record_addr_l, IFC(0x160, 30))
 MLX5_IFC(xrc_srqc, MLX5_XRC_SRQC);
 
 MLX5_IFC_PLACE(create_xrc_srq_in, xrc_srq_context_entry, 0x80);
@@ -128,48 +155,64 @@ MLX5_IFC(create_xrc_srq_out, MLX5_CREATE_XRC_SRQ_OUT);
 #define MLX5_DESTROY_XRC_SRQ_IN(F) F(xrc_srqn, IFC(0x48, 24))
 MLX5_IFC(destroy_xrc_srq_in, MLX5_DESTROY_XRC_SRQ_IN);
 
-#define MLX5_ARM_XRC_SRQ_IN(F) F(xrc_srqn, IFC(0x48, 24)) F(lwm, IFC(0x70, 16))
+#define MLX5_ARM_XRC_SRQ_IN(F) \
+    F(xrc_srqn, IFC(0x48, 24)) \
+    F(lwm, IFC(0x70, 16))
 MLX5_IFC(arm_xrc_srq_in, MLX5_ARM_XRC_SRQ_IN);
 
-#define MLX5_QPC(F)                                                            \
-    F(state, IFC(0x0, 4), NAMED(mlx5_qp_state_names))                          \
-    F(st, IFC(0x8, 8), NAMED(mlx5_qp_type_names)) F(pd, IFC(0x28, 24)) F(      \
-        cqn_snd, IFC(0x3e8, 24)) F(cqn_rcv, IFC(0x4e8, 24)) F(mtu,             \
-                                                              IFC(0x40, 3))    \
-        F(remote_qpn, IFC(0xa8, 24)) F(next_send_psn, IFC(0x3c8, 24)) F(       \
-            next_rcv_psn, IFC(0x4a8, 24)) F(retry_count, IFC(0x38d, 3))        \
-            F(rnr_retry, IFC(0x390, 3)) F(min_rnr_nak, IFC(0x4a3, 5)) F(       \
-                log_sra_max, IFC(0x388, 3)) F(log_rra_max, IFC(0x488, 3))      \
-                F(rre, IFC(0x490, 1)) F(rwe, IFC(0x491, 1)) F(                 \
-                    rae, IFC(0x492, 1)) F(q_key, IFC(0x540, 32))               \
-                    F(pm_state, IFC(0x13, 2)) F(block_lb_mc, IFC(0x21, 1)) F(  \
-                        log_msg_max, IFC(0x43, 5)) F(no_sq, IFC(0x50, 1))      \
-                        F(log_sq_size, IFC(0x51, 4)) F(rq_type, IFC(0x565, 3)) \
-                            F(log_rq_size,                                     \
-                              IFC(0x49, 4)) F(log_rq_stride, IFC(0x4d, 3))     \
-                                F(srqn_rmpn_xrqn, IFC(0x568, 24)) F(           \
-                                    xrcd,                                      \
-                                    IFC(0x4c8, 24)) F(fre, IFC(0x394, 1))      \
-                                    F(counter_set_id,                          \
-                                      IFC(0x60, 8)) F(uar_page, IFC(0x68, 24)) \
-                                        F(user_index, IFC(0x88, 24))           \
-                                            F(log_page_size, IFC(0xa3, 5)) F(  \
-                                                page_offset, IFC(0x494, 6))    \
-                                                F(dbr_addr, IFC(0x500, 64))    \
-                                                    F(hw_sq_wqebb_counter,     \
-                                                      IFC(0x5a0, 16))          \
-                                                        F(hw_rq_counter,       \
-                                                          IFC(0x5c0, 32))
+#define MLX5_QPC(F)                                   \
+    F(state, IFC(0x0, 4), NAMED(mlx5_qp_state_names)) \
+    F(st, IFC(0x8, 8), NAMED(mlx5_qp_type_names))     \
+    F(pd, IFC(0x28, 24))                              \
+    F(cqn_snd, IFC(0x3e8, 24))                        \
+    F(cqn_rcv, IFC(0x4e8, 24))                        \
+    F(mtu, IFC(0x40, 3))                              \
+    F(remote_qpn, IFC(0xa8, 24))                      \
+    F(next_send_psn, IFC(0x3c8, 24))                  \
+    F(next_rcv_psn, IFC(0x4a8, 24))                   \
+    F(retry_count, IFC(0x38d, 3))                     \
+    F(rnr_retry, IFC(0x390, 3))                       \
+    F(min_rnr_nak, IFC(0x4a3, 5))                     \
+    F(log_sra_max, IFC(0x388, 3))                     \
+    F(log_rra_max, IFC(0x488, 3))                     \
+    F(rre, IFC(0x490, 1))                             \
+    F(rwe, IFC(0x491, 1))                             \
+    F(rae, IFC(0x492, 1))                             \
+    F(q_key, IFC(0x540, 32))                          \
+    F(pm_state, IFC(0x13, 2))                         \
+    F(block_lb_mc, IFC(0x21, 1))                      \
+    F(log_msg_max, IFC(0x43, 5))                      \
+    F(no_sq, IFC(0x50, 1))                            \
+    F(log_sq_size, IFC(0x51, 4))                      \
+    F(rq_type, IFC(0x565, 3))                         \
+    F(log_rq_size, IFC(0x49, 4))                      \
+    F(log_rq_stride, IFC(0x4d, 3))                    \
+    F(srqn_rmpn_xrqn, IFC(0x568, 24))                 \
+    F(xrcd, IFC(0x4c8, 24))                           \
+    F(fre, IFC(0x394, 1))                             \
+    F(counter_set_id, IFC(0x60, 8))                   \
+    F(uar_page, IFC(0x68, 24))                        \
+    F(user_index, IFC(0x88, 24))                      \
+    F(log_page_size, IFC(0xa3, 5))                    \
+    F(page_offset, IFC(0x494, 6))                     \
+    F(dbr_addr, IFC(0x500, 64))                       \
+    F(hw_sq_wqebb_counter, IFC(0x5a0, 16))            \
+    F(hw_rq_counter, IFC(0x5c0, 32))
 MLX5_IFC(qpc, MLX5_QPC);
 MLX5_IFC_PLACE(qpc, primary_address_path, 0xc0);
 
-#define MLX5_ADS(F)                                                        \
-    F(pkey_index, IFC(0x10, 16))                                           \
-    F(ack_timeout, IFC(0x40, 5)) F(src_addr_index, IFC(0x48, 8))           \
-        F(hop_limit, IFC(0x58, 8)) F(tclass, IFC(0x64, 8))                 \
-            F(flow_label, IFC(0x6c, 20)) F(udp_sport, IFC(0x110, 16))      \
-                F(eth_prio, IFC(0x121, 3)) F(vhca_port_num, IFC(0x128, 8)) \
-                    F(rmac_47_32, IFC(0x130, 16)) F(rmac_31_0, IFC(0x140, 32))
+#define MLX5_ADS(F)                 \
+    F(pkey_index, IFC(0x10, 16))    \
+    F(ack_timeout, IFC(0x40, 5))    \
+    F(src_addr_index, IFC(0x48, 8)) \
+    F(hop_limit, IFC(0x58, 8))      \
+    F(tclass, IFC(0x64, 8))         \
+    F(flow_label, IFC(0x6c, 20))    \
+    F(udp_sport, IFC(0x110, 16))    \
+    F(eth_prio, IFC(0x121, 3))      \
+    F(vhca_port_num, IFC(0x128, 8)) \
+    F(rmac_47_32, IFC(0x130, 16))   \
+    F(rmac_31_0, IFC(0x140, 32))
 MLX5_IFC(ads, MLX5_ADS);
 MLX5_IFC_PLACE(ads, rgid_rip, 0x80);
 
@@ -183,18 +226,21 @@ MLX5_IFC(create_qp_out, MLX5_CREATE_QP_OUT);
 MLX5_IFC(destroy_qp_in, MLX5_DESTROY_QP_IN);
 
 #define MLX5_RST2INIT_QP_IN(F) \
-    F(qpn, IFC(0x48, 24)) F(opt_param_mask, IFC(0x80, 32))
+    F(qpn, IFC(0x48, 24))      \
+    F(opt_param_mask, IFC(0x80, 32))
 MLX5_IFC(rst2init_qp_in, MLX5_RST2INIT_QP_IN);
 
 #define MLX5_ATTACH_TO_MCG_IN(F) F(qpn, IFC(0x48, 24))
 MLX5_IFC(attach_to_mcg_in, MLX5_ATTACH_TO_MCG_IN);
 MLX5_IFC_PLACE(attach_to_mcg_in, multicast_gid, 0x80);
 
-#define MLX5_ROCE_ADDR_LAYOUT(F)                                        \
-    F(vlan_valid, IFC(0x83, 1))                                         \
-    F(vlan_id, IFC(0x84, 12)) F(source_mac_47_32, IFC(0x90, 16))        \
-        F(source_mac_31_0, IFC(0xa0, 32)) F(roce_l3_type, IFC(0xd4, 4)) \
-            F(roce_version, IFC(0xd8, 8))
+#define MLX5_ROCE_ADDR_LAYOUT(F)       \
+    F(vlan_valid, IFC(0x83, 1))        \
+    F(vlan_id, IFC(0x84, 12))          \
+    F(source_mac_47_32, IFC(0x90, 16)) \
+    F(source_mac_31_0, IFC(0xa0, 32))  \
+    F(roce_l3_type, IFC(0xd4, 4))      \
+    F(roce_version, IFC(0xd8, 8))
 MLX5_IFC(roce_addr_layout, MLX5_ROCE_ADDR_LAYOUT);
 MLX5_IFC_PLACE(roce_addr_layout, source_l3_address, 0x0);
 

@@ -14,7 +14,9 @@
 /* A receive's list ends at this key. */
 #define MLX5_END_OF_LIST_KEY 0x100
 
-#define MLX5_RECORD(F) F(receive_counter, BE(2, 2)) F(send_counter, BE(6, 2))
+#define MLX5_RECORD(F)           \
+    F(receive_counter, BE(2, 2)) \
+    F(send_counter, BE(6, 2))
 LAYOUT(mlx5_record, MLX5_RECORD);
 
 /* Its first eight bytes are also the doorbell. */
@@ -36,10 +38,14 @@ LAYOUT(mlx5_control, MLX5_CONTROL);
     F(address, BE(8, 8))
 LAYOUT(mlx5_data, MLX5_DATA);
 
-#define MLX5_REMOTE(F) F(address, BE(0, 8)) F(key, BE(8, 4))
+#define MLX5_REMOTE(F)   \
+    F(address, BE(0, 8)) \
+    F(key, BE(8, 4))
 LAYOUT(mlx5_remote, MLX5_REMOTE);
 
-#define MLX5_ATOMIC(F) F(swap_add, BE(0, 8)) F(compare, BE(8, 8))
+#define MLX5_ATOMIC(F)    \
+    F(swap_add, BE(0, 8)) \
+    F(compare, BE(8, 8))
 LAYOUT(mlx5_atomic, MLX5_ATOMIC);
 
 #define MLX5_XRC(F) F(srqn, BE32(0, 23, 0))
@@ -106,20 +112,23 @@ LAYOUT(mlx5_error_cqe, MLX5_ERROR_CQE);
 #define MLX5_OWNER(F) F(bit, BE32(60, 0, 0))
 LAYOUT(mlx5_owner, MLX5_OWNER);
 
-#define MLX5_EQE(F) \
-    F(type, BE(1, 1), NAMED(mlx5_event_names)) F(subtype, BE(3, 1))
+#define MLX5_EQE(F)                            \
+    F(type, BE(1, 1), NAMED(mlx5_event_names)) \
+    F(subtype, BE(3, 1))
 LAYOUT(mlx5_eqe, MLX5_EQE);
 
 #define MLX5_CQ_EQE(F) MLX5_EQE(F) F(cqn, BE32(56, 23, 0))
 LAYOUT(mlx5_cq_eqe, MLX5_CQ_EQE);
 
-#define MLX5_CQ_ERROR_EQE(F) \
-    MLX5_EQE(F) F(cqn, BE32(32, 23, 0)) F(syndrome, BE(43, 1))
+#define MLX5_CQ_ERROR_EQE(F)            \
+    MLX5_EQE(F) F(cqn, BE32(32, 23, 0)) \
+    F(syndrome, BE(43, 1))
 LAYOUT(mlx5_cq_error_eqe, MLX5_CQ_ERROR_EQE);
 
 /* Of a QP, an RQ or an SQ; an SRQ's number is in the same place. */
-#define MLX5_QUEUE_EQE(F) \
-    MLX5_EQE(F) F(qpn, BE32(56, 23, 0)) F(queue_type, BE(52, 1))
+#define MLX5_QUEUE_EQE(F)               \
+    MLX5_EQE(F) F(qpn, BE32(56, 23, 0)) \
+    F(queue_type, BE(52, 1))
 LAYOUT(mlx5_queue_eqe, MLX5_QUEUE_EQE);
 
 #define MLX5_PORT_EQE(F) MLX5_EQE(F) F(port, BE32(40, 31, 28))

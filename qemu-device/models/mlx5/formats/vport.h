@@ -10,25 +10,31 @@
 
 /* Every command for a vport names it in the same place. */
 #define MLX5_QUERY_VPORT_STATE_IN(F) \
-    F(other_vport, IFC(0x40, 1)) F(vport_number, IFC(0x50, 16))
+    F(other_vport, IFC(0x40, 1))     \
+    F(vport_number, IFC(0x50, 16))
 MLX5_IFC(query_vport_state_in, MLX5_QUERY_VPORT_STATE_IN);
 
 #define MLX5_QUERY_VPORT_STATE_OUT(F) \
-    F(admin_state, IFC(0x78, 4)) F(state, IFC(0x7c, 4))
+    F(admin_state, IFC(0x78, 4))      \
+    F(state, IFC(0x7c, 4))
 MLX5_IFC(query_vport_state_out, MLX5_QUERY_VPORT_STATE_OUT);
 
 #define MLX5_MODIFY_VPORT_STATE_IN(F) F(admin_state, IFC(0x78, 4))
 MLX5_IFC(modify_vport_state_in, MLX5_MODIFY_VPORT_STATE_IN);
 
-#define MLX5_NIC_VPORT_CONTEXT(F)                                          \
-    F(disable_mc_local_lb, IFC(0x1d, 1))                                   \
-    F(disable_uc_local_lb, IFC(0x1e, 1))                                   \
-    F(roce_en, IFC(0x1f, 1)) F(mtu, IFC(0x130, 16))                        \
-        F(system_image_guid, IFC(0x140, 64)) F(port_guid, IFC(0x180, 64))  \
-            F(node_guid, IFC(0x1c0, 64)) F(promisc_uc, IFC(0x780, 1))      \
-                F(promisc_mc, IFC(0x781, 1)) F(promisc_all, IFC(0x782, 1)) \
-                    F(allowed_list_type, IFC(0x785, 3))                    \
-                        F(allowed_list_size, IFC(0x790, 16))
+#define MLX5_NIC_VPORT_CONTEXT(F)        \
+    F(disable_mc_local_lb, IFC(0x1d, 1)) \
+    F(disable_uc_local_lb, IFC(0x1e, 1)) \
+    F(roce_en, IFC(0x1f, 1))             \
+    F(mtu, IFC(0x130, 16))               \
+    F(system_image_guid, IFC(0x140, 64)) \
+    F(port_guid, IFC(0x180, 64))         \
+    F(node_guid, IFC(0x1c0, 64))         \
+    F(promisc_uc, IFC(0x780, 1))         \
+    F(promisc_mc, IFC(0x781, 1))         \
+    F(promisc_all, IFC(0x782, 1))        \
+    F(allowed_list_type, IFC(0x785, 3))  \
+    F(allowed_list_size, IFC(0x790, 16))
 MLX5_IFC(nic_vport_context, MLX5_NIC_VPORT_CONTEXT);
 MLX5_IFC_PLACE(nic_vport_context, permanent_address, 0x7a0);
 
@@ -41,11 +47,13 @@ MLX5_IFC_PLACE(query_nic_vport_context_out, nic_vport_context, 0x80);
 MLX5_IFC(modify_nic_vport_context_in, MLX5_MODIFY_NIC_VPORT_CONTEXT_IN);
 MLX5_IFC_PLACE(modify_nic_vport_context_in, nic_vport_context, 0x800);
 
-#define MLX5_MODIFY_NIC_VPORT_FIELD_SELECT(F)     \
-    F(disable_uc_local_lb, IFC(0x14, 1))          \
-    F(disable_mc_local_lb, IFC(0x15, 1))          \
-    F(mtu, IFC(0x19, 1)) F(promisc, IFC(0x1b, 1)) \
-        F(addresses_list, IFC(0x1d, 1)) F(roce_en, IFC(0x1e, 1))
+#define MLX5_MODIFY_NIC_VPORT_FIELD_SELECT(F) \
+    F(disable_uc_local_lb, IFC(0x14, 1))      \
+    F(disable_mc_local_lb, IFC(0x15, 1))      \
+    F(mtu, IFC(0x19, 1))                      \
+    F(promisc, IFC(0x1b, 1))                  \
+    F(addresses_list, IFC(0x1d, 1))           \
+    F(roce_en, IFC(0x1e, 1))
 MLX5_IFC(modify_nic_vport_field_select, MLX5_MODIFY_NIC_VPORT_FIELD_SELECT);
 
 #define MLX5_QUERY_VPORT_COUNTER_IN(F) F(clear, IFC(0xc0, 1))
@@ -64,7 +72,8 @@ MLX5_IFC_PLACE(query_vport_counter_out, received_eth_multicast, 0x580);
 MLX5_IFC_PLACE(query_vport_counter_out, transmitted_eth_multicast, 0x600);
 
 #define MLX5_TRAFFIC_COUNTER(F) \
-    F(packets, IFC(0x0, 64)) F(octets, IFC(0x40, 64))
+    F(packets, IFC(0x0, 64))    \
+    F(octets, IFC(0x40, 64))
 MLX5_IFC(traffic_counter, MLX5_TRAFFIC_COUNTER);
 
 MLX5_IFC_PLACE(query_vnic_env_out, vport_env, 0x80);

@@ -11,8 +11,9 @@ typedef enum Mlx5Image {
 } Mlx5Image;
 extern const Name mlx5_image_names[];
 
-#define MLX5_FPGA_EQE(F) \
-    MLX5_EQE(F) F(syndrome, BE(43, 1)) F(fpga_qpn, BE32(56, 23, 0))
+#define MLX5_FPGA_EQE(F)               \
+    MLX5_EQE(F) F(syndrome, BE(43, 1)) \
+    F(fpga_qpn, BE32(56, 23, 0))
 LAYOUT(mlx5_fpga_eqe, MLX5_FPGA_EQE);
 
 void mlx5_fpga_init(Mlx5 *mlx5, Mlx5Image image);

@@ -12,7 +12,9 @@
 #define FPGA_MEMORY_SIZE 4096
 
 /* The sandbox's registers, at the start of the memory. */
-#define FPGA_SANDBOX(F) F(stall, BE(0, 4)) F(echoes, BE(4, 4))
+#define FPGA_SANDBOX(F) \
+    F(stall, BE(0, 4))  \
+    F(echoes, BE(4, 4))
 LAYOUT(fpga_sandbox, FPGA_SANDBOX);
 
 struct Mlx5Fpga {
