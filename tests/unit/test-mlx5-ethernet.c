@@ -143,6 +143,25 @@ TEST(frames_without_a_fitting_buffer_are_counted)
         1);
 }
 
+TEST(arming_again_without_polling_brings_its_event_later)
+{
+    g_autoptr(TestNic) nic = nic_new();
+    Sample sample = datagram(7, 20);
+
+    nic_send(nic, &sample, (TestSend){ MLX5_OP_SEND });
+    while (mlx5_test_event(nic->driver)) {
+    }
+    for (unsigned round = 0; round < 3; round++) {
+        card_write(nic->machine->card, 0, nic->driver->uar * PAGE + 0x20, 8,
+                   GUINT64_TO_BE(nic->driver->cq.number));
+        if (round) {
+            ck_assert(!mlx5_test_event(nic->driver));
+            world_run(nic->world, TIME_MS);
+        }
+        ck_assert(mlx5_test_event(nic->driver));
+    }
+}
+
 TEST_EACH(a_frame_loops_back_only_to_another_domain, 4)
 {
     g_autoptr(TestNic) nic = nic_new();

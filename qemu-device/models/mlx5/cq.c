@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Completion queues. */
 #include "models/common/notifier.h"
-#include "models/mlx5/ethernet/ethernet.h"
+#include "models/mlx5/formats/frames.h"
 #include "models/mlx5/parts.h"
+
+#define REMINDER_DELAY TIME_MS
 
 enum {
     MODIFY = 0,
@@ -25,6 +27,8 @@ typedef struct Mlx5Cq {
     Ring ring;
     Notifier notifier;
     uint32_t consumed; /* as last read from the doorbell record */
+    uint32_t reminded; /* the index at the last arming that was due at once */
+    Alarm reminder;
     uint8_t context[MLX5_CQC_SIZE];
 } Mlx5Cq;
 
@@ -36,6 +40,16 @@ static uint32_t eqn_of(const Mlx5Cq *cq)
 static bool has_failed(const Mlx5Cq *cq)
 {
     return field_get(cq->context, mlx5_cqc.status);
+}
+
+static void notify(void *opaque)
+{
+    Mlx5Cq *cq = opaque;
+    Entry entry = { .type = MLX5_EVENT_COMP, .fields = mlx5_cq_eqe.fields };
+
+    alarm_cancel(&cq->reminder);
+    field_set(entry.data, mlx5_cq_eqe.cqn, cq->number);
+    mlx5_post_event_to(cq->mlx5, eqn_of(cq), &entry);
 }
 
 static unsigned decode_ring(const Call *call, Ring *ring)
@@ -58,7 +72,7 @@ static unsigned decode_ring(const Call *call, Ring *ring)
 static unsigned create_cq(Call *call)
 {
     Mlx5 *mlx5 = mlx5_of(call->card);
-    Mlx5Cq draft = { .mlx5 = mlx5 };
+    Mlx5Cq draft = { .mlx5 = mlx5, .reminded = UINT32_MAX };
     unsigned status;
 
     memcpy(draft.context, call->input + mlx5_create_cq_in_cq_context,
@@ -78,6 +92,7 @@ static unsigned create_cq(Call *call)
         Mlx5Cq *cq = objects_find(&mlx5->cqs, mlx5_created(call));
 
         cq->number = mlx5_created(call);
+        alarm_init(&cq->reminder, call->card->bus.clock, notify, cq);
         mlx5_use(&mlx5->eqs, eqn_of(cq), 1);
     }
     return status;
@@ -87,6 +102,7 @@ void mlx5_free_cq(void *opaque)
 {
     Mlx5Cq *cq = opaque;
 
+    alarm_cancel(&cq->reminder);
     mlx5_use(&cq->mlx5->eqs, eqn_of(cq), -1);
     card_memory_free(&cq->mlx5->card, cq->ring.pages.kept);
     g_free(cq);
@@ -163,14 +179,6 @@ static bool publish(Mlx5Cq *cq, uint8_t *data)
     return !has_failed(cq);
 }
 
-static void notify(Mlx5Cq *cq)
-{
-    Entry entry = { .type = MLX5_EVENT_COMP, .fields = mlx5_cq_eqe.fields };
-
-    field_set(entry.data, mlx5_cq_eqe.cqn, cq->number);
-    mlx5_post_event_to(cq->mlx5, eqn_of(cq), &entry);
-}
-
 static void write_completion(Card *card, Entry *entry)
 {
     Mlx5Cq *cq = objects_find(&mlx5_of(card)->cqs, entry->queue);
@@ -183,9 +191,24 @@ static void write_completion(Card *card, Entry *entry)
 
 const EntryFormat mlx5_completions = {
     MLX5_BLOCK_SIZE, mlx5_cqe_type_names,
-    (const Field *const[]){ mlx5_cqe.fields, mlx5_error_cqe.fields, NULL },
+    (const Field *const[]){ mlx5_cqe.fields, mlx5_error_cqe.fields,
+                            mlx5_frame_cqe.fields, NULL },
     write_completion
 };
+
+/*
+ * The netdev arms a stopped RQ's CQ from each interrupt, and never polls it.
+ * Prompt events would leave a lone processor no time to restart the queue.
+ */
+static void remind(Mlx5Cq *cq, uint32_t consumed)
+{
+    if (consumed != cq->reminded) {
+        notify(cq);
+    } else if (!alarm_pending(&cq->reminder)) {
+        alarm_set(&cq->reminder, REMINDER_DELAY);
+    }
+    cq->reminded = consumed;
+}
 
 void mlx5_cq_doorbell(Mlx5 *mlx5, uint32_t uar, uint32_t cqn, uint32_t consumed,
                       bool solicited_only)
@@ -195,7 +218,7 @@ void mlx5_cq_doorbell(Mlx5 *mlx5, uint32_t uar, uint32_t cqn, uint32_t consumed,
     if (!cq || field_get(cq->context, mlx5_cqc.uar_page) != uar) {
         guest_error(&mlx5->card.bus, "UAR 0x%x has no CQ 0x%x", uar, cqn);
     } else if (notifier_arm(&cq->notifier, consumed, solicited_only)) {
-        notify(cq);
+        remind(cq, consumed);
     }
 }
 

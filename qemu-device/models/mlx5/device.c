@@ -116,8 +116,6 @@ static void describe(Vocabulary *vocabulary)
     vocabulary_set_failures(vocabulary, EVENT_WQE, mlx5_syndrome_names,
                             mlx5_error_cqe.syndrome.width,
                             mlx5_error_cqe.vendor_syndrome.width);
-    vocabulary_add_fields(vocabulary, EVENT_CQE, NULL, mlx5_frame_cqe_fields,
-                          FIELD_MATCH | FIELD_SET);
     ib_describe(vocabulary);
 }
 

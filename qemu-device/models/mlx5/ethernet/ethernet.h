@@ -21,7 +21,4 @@ extern const Command mlx5_vport_commands[], mlx5_nic_commands[];
 extern const Command mlx5_interface_commands[], mlx5_steering_commands[];
 extern const Mlx5Register mlx5_port_registers[];
 
-/* The completion of a frame; it adds to those of mlx5_cqe. */
-extern const Field *const mlx5_frame_cqe_fields;
-
 #endif

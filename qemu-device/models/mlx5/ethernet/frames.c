@@ -4,8 +4,6 @@
 #include "engine/ether/rss.h"
 #include "models/mlx5/ethernet/internal.h"
 
-const Field *const mlx5_frame_cqe_fields = mlx5_frame_cqe.fields;
-
 static void decode_frame(WorkRequest *request, const uint8_t *wqe, size_t size)
 {
     const uint8_t *segment = wqe + MLX5_SEGMENT_SIZE;
