@@ -11,25 +11,30 @@ scene() {
     printf '\n== %s\n\n' "$1"
 }
 
-scene "Two guests with stock erdma drivers exchange verified RDMA traffic"
-build/rnicemu run --device erdma-roce --pcap $out/wire.pcap --trace $out/traffic.jsonl \
-    --peer erdma-roce --peer-cmd rnicemu-verify -- sh -c '
+scene "Two guests with stock mlx5 drivers exchange verified RDMA traffic"
+build/rnicemu run --device mlx5 --pcap $out/wire.pcap --trace $out/traffic.jsonl \
+    --peer mlx5 --peer-cmd rnicemu-verify -- sh -c '
     lspci -nnk -s 01:00.0
     rdma link
     rnicemu-verify --rounds 50 $PEER_IP' </dev/null
+qp=$(jq -n 'first(inputs | select(.opcode == "RDMA_WRITE").qpn)' $out/traffic.jsonl)
 echo
-build/rnicemu timeline --qp 2 --hide register,irq,eqe,answer,command --limit 24 \
+build/rnicemu timeline --qp "$qp" --hide register,irq,eqe,answer,command --limit 24 \
     $out/traffic.jsonl
 
-scene "Firmware stops answering at the next CREATE_QP"
-build/rnicemu run --device erdma-roce --fast-forward --trace $out/fault.jsonl -- bash -c '
+scene "Firmware stops answering at the next CREATE_QP, and the driver recovers"
+build/rnicemu run --device mlx5 --fast-forward --trace $out/fault.jsonl -- bash -c '
     dmesg --clear
-    rnicemu-ctl fault add name=dead,on=command,opcode=CREATE_QP,action=fatal
+    rnicemu-ctl fault add name=dead,on=command,opcode=CREATE_QP,times=1,action=fatal
     ibv_rc_pingpong -g $RDMA_GID_INDEX
-    echo "the driver gave up after $SECONDS s of guest time:"
-    dmesg' </dev/null
+    until dmesg | grep -q "recovery succeeded"; do sleep 1; done
+    dmesg | grep -E "synd |[Ff]atal|Health issue|recover" | cut -c-120
+    rnicemu-ctl up
+    rdma link' </dev/null
+from=$(jq -n 'first(inputs | select(.event == "fault").time) - 1000 | floor' $out/fault.jsonl)
 echo
-build/rnicemu timeline --hide register,irq,eqe,answer,wqe $out/fault.jsonl
-build/rnicemu timeline --svg $out/fault.svg $out/fault.jsonl
+build/rnicemu timeline --from "${from}ns" --hide register,irq,eqe,answer,wqe --limit 16 \
+    $out/fault.jsonl
+build/rnicemu timeline --from "${from}ns" --svg $out/fault.svg $out/fault.jsonl
 
 printf '\nThe capture, the traces and a picture of the fault are in %s/.\n' $out

@@ -43,6 +43,15 @@ expect_roce_steps() {
     done
 }
 
+# usage: expect_pingpongs BOOT SERVER KIND...
+expect_pingpongs() {
+    local kind
+    for kind in "${@:3}"; do
+        expect_step "$1" "$2-$kind" '^50 iters in|^success'
+        expect_no_line 'invalid data'
+    done
+}
+
 # usage: dissect CAPTURE TSHARK-OPTION...
 # Short sends look like broken RPC to tshark, unless it is told not to try.
 # RoCE has the ICRC in place of UDP's checksum, on IPv6 too.
@@ -63,7 +72,7 @@ expect_rdma_core_results() {
     local known pattern
     recall "$1" rdma-core
     expect_status 0
-    known=$(grep -v -e '^#' -e '^$' "$CHECKOUT/tests/guest/known-failures/$2")
+    known=$(sed -e "/^#/d" -e "/^$/d" "$CHECKOUT/tests/guest/known-failures/$2")
     while read -r pattern; do
         [[ -z $pattern ]] || expect_line "^fail $pattern"
     done <<<"$known"

@@ -77,3 +77,25 @@ roce_steps() {
         step "$1-$2-$name" run_perftest "$1" ${name}_bw
     done
 }
+
+# usage: pingpong_steps SERVER KIND...
+pingpong_steps() {
+    local kind
+    for kind in "${@:2}"; do
+        case $kind in
+        ud) step "$1-ud" run_pingpong "$1" ud -c -s 900 ;;
+        srq) step "$1-srq" run_pingpong "$1" srq -c -q 4 -r 100 ;;
+        xsrq) step "$1-xsrq" run_pingpong "$1" xsrq ;;
+        *) step "$1-$kind" run_pingpong "$1" "$kind" -c ;;
+        esac
+    done
+}
+
+# usage: run_multicast SENDER
+run_multicast() {
+    local options='-m 239.1.2.3 -b $SELF_IP -C 10 -S 100' receiver
+    on "$(other "$1")" "exec timeout 120 stdbuf -oL mckey $options" |
+        { sed -u '/receiving data/q' && on "$1" "mckey -s $options" && cat; }
+    receiver=("${PIPESTATUS[@]}")
+    ((receiver[0] == 0 && receiver[1] == 0))
+}
