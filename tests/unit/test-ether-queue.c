@@ -165,8 +165,7 @@ TEST_EACH(a_large_send_arrives_whole_and_waits_for_the_wire, 5)
         ck_assert_uint_eq(toy.completions, i + 1 == count);
         ck_assert(sample_is_sound(&frame));
         ck_assert_uint_eq(
-            field_get(frame.data + frame.transport, tcp_header.sequence),
-            offset);
+            field_get(frame.data + frame.transport, tcp_header.seq), offset);
         for (size_t at = toy.memory.header_size; at < frame.end; at++) {
             ck_assert_uint_eq(frame.data[at], sample_byte(offset++));
         }

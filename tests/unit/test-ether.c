@@ -146,8 +146,8 @@ TEST_EACH(segments_have_their_own_lengths_numbers_and_flags, KINDS)
         size_t piece = i < 2 ? 100 : 33;
 
         if (!(_i & 2)) {
-            field_set(header, tcp_header.sequence, 0xffffff80);
-            field_set(header, tcp_header.flags, FIN | PSH | ACK | CWR);
+            field_set(header, tcp_header.seq, 0xffffff80);
+            field_set(header, tcp_header.all_flags, FIN | PSH | ACK | CWR);
         }
         sample.size = sample.header_size + piece;
         ck_assert(ether_finish_segment(
@@ -161,8 +161,9 @@ TEST_EACH(segments_have_their_own_lengths_numbers_and_flags, KINDS)
         if (_i & 2) {
             ck_assert_uint_eq(field_get(header, udp_header.length), 8 + piece);
         } else {
-            ck_assert_uint_eq(field_get(header, tcp_header.flags), flags[i]);
-            ck_assert_uint_eq(field_get(header, tcp_header.sequence),
+            ck_assert_uint_eq(field_get(header, tcp_header.all_flags),
+                              flags[i]);
+            ck_assert_uint_eq(field_get(header, tcp_header.seq),
                               (uint32_t)(0xffffff80 + 100 * i));
         }
     }

@@ -38,13 +38,13 @@ static void add_to_field(uint8_t *header, Field field, uint32_t amount)
 
 static void finish_tcp(uint8_t *header, SegmentPlace place)
 {
-    add_to_field(header, tcp_header.sequence, place.offset);
+    add_to_field(header, tcp_header.seq, place.offset);
     if (place.index) {
         field_set(header, tcp_header.reduced, 0);
     }
     if (!place.last) {
-        field_set(header, tcp_header.push, 0);
-        field_set(header, tcp_header.finish, 0);
+        field_set(header, tcp_header.flags,
+                  field_get(header, tcp_header.flags) & ~(TCP_PSH | TCP_FIN));
     }
 }
 

@@ -3,18 +3,7 @@
 #ifndef RNICEMU_ENGINE_ETHER_OFFLOAD_H
 #define RNICEMU_ENGINE_ETHER_OFFLOAD_H
 
-#include "engine/wire/frame.h"
-
-#define TCP_HEADER(F)                 \
-    F(sequence, BE(4, 4))             \
-    F(words, BE32(12, 31, 28))        \
-    F(flags, BE32(12, 24, 16))        \
-    F(reduced, BE32(12, 23, 23))      \
-    F(acknowledges, BE32(12, 20, 20)) \
-    F(push, BE32(12, 19, 19))         \
-    F(finish, BE32(12, 16, 16))       \
-    F(checksum, BE(16, 2))
-LAYOUT(tcp_header, TCP_HEADER);
+#include "engine/wire/tcp-segment.h"
 
 /* Set those that the frame has, whatever their fields held before. */
 void ether_set_checksums(uint8_t *data, size_t size, bool ip, bool transport);

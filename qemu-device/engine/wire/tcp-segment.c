@@ -1,17 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "engine/wire/tcp-segment.h"
 
-#define TCP_HEADER(F)                \
-    F(source_port, BE(0, 2))         \
-    F(destination_port, BE(2, 2))    \
-    F(seq, BE(4, 4))                 \
-    F(ack, BE(8, 4))                 \
-    F(words, WORD_BITS(12, 1, 7, 4)) \
-    F(flags, WORD_BITS(13, 1, 4, 0)) \
-    F(window, BE(14, 2))             \
-    F(checksum, BE(16, 2))
-LAYOUT(tcp_header, TCP_HEADER);
-
 /* An option's kind, and behind it its length. */
 enum {
     OPTION_END = 0,

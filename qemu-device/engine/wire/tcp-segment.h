@@ -11,6 +11,19 @@
 #define TCP_MAX_HEADERS \
     (FRAME_MAX_HEADERS + TCP_HEADER_SIZE + 8 + TCP_TIMESTAMP_SIZE)
 
+#define TCP_HEADER(F)                  \
+    F(source_port, BE(0, 2))           \
+    F(destination_port, BE(2, 2))      \
+    F(seq, BE(4, 4))                   \
+    F(ack, BE(8, 4))                   \
+    F(words, WORD_BITS(12, 1, 7, 4))   \
+    F(flags, WORD_BITS(13, 1, 4, 0))   \
+    F(all_flags, BE32(12, 24, 16))     \
+    F(reduced, WORD_BITS(13, 1, 7, 7)) \
+    F(window, BE(14, 2))               \
+    F(checksum, BE(16, 2))
+LAYOUT(tcp_header, TCP_HEADER);
+
 enum {
     TCP_FIN = 1,
     TCP_SYN = 2,

@@ -80,7 +80,7 @@ static unsigned transport_type(const Frame *frame)
     if (frame->protocol == IP_PROTOCOL_UDP) {
         return MLX5_L4_UDP;
     }
-    if (!field_get(header, tcp_header.acknowledges)) {
+    if (!(field_get(header, tcp_header.flags) & TCP_ACK)) {
         return MLX5_L4_TCP;
     }
     return frame->transport + 4 * field_get(header, tcp_header.words) <

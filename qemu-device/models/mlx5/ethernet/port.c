@@ -111,7 +111,7 @@ static unsigned access_mtu(Call *call, uint8_t *data, bool write)
 static uint32_t best_mode(uint32_t modes)
 {
     return modes & MODE_25G_CR ? MODE_25G_CR :
-                                 UINT32_C(1) << g_bit_nth_msf(modes, -1);
+                                 UINT64_C(1) << (g_bit_storage(modes) - 1);
 }
 
 static unsigned access_modes(Call *call, uint8_t *data, bool write)

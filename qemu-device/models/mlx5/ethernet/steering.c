@@ -49,8 +49,9 @@ static void describe_ip(Mlx5Match *values, const Frame *frame)
     if (frame->transport && frame->protocol == IP_PROTOCOL_TCP) {
         field_set(outer, match->tcp_sport, path->source_port);
         field_set(outer, match->tcp_dport, path->destination_port);
-        field_set(outer, match->tcp_flags,
-                  field_get(frame->data + frame->transport, tcp_header.flags));
+        field_set(
+            outer, match->tcp_flags,
+            field_get(frame->data + frame->transport, tcp_header.all_flags));
     } else if (frame->transport) {
         field_set(outer, match->udp_sport, path->source_port);
         field_set(outer, match->udp_dport, path->destination_port);
