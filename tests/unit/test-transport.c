@@ -321,3 +321,16 @@ TEST_EACH(no_cut_or_changed_frame_is_taken, DRIVER_COUNT)
     card_receive(card, frame, size);
     expect(&pair->b, RESULT_OK);
 }
+
+TEST_EACH(a_slow_peer_is_not_buried_in_repeats, DRIVER_COUNT)
+{
+    g_autoptr(Pair) pair = connected(_i);
+    uint32_t packets = 600;
+
+    pair->world->cable.spacing = DRIVER_TIMEOUT / 20;
+    end_post(&pair->a,
+             (Request){ WORK_WRITE, slice(pair->a.buffer, 0, packets * MTU),
+                        pair->b.buffer });
+    expect(&pair->a, RESULT_OK);
+    ck_assert_uint_lt(pair->a.machine->frames_sent, packets * 3 / 2);
+}

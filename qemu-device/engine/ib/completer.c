@@ -3,6 +3,8 @@
 #include "engine/ib/internal.h"
 
 #define TIMEOUT_UNIT 4096 /* ns */
+/* The peer may only be slow, and a window of repeats would bury it. */
+#define WINDOW_AFTER_TIMEOUT 4
 
 /* The 32 codes run 655.36, 0.01, 0.02, 0.03, 0.04, 0.06, 0.08 ... 491.52 ms. */
 static int64_t rnr_delay(unsigned code)
@@ -98,6 +100,7 @@ static void retry_once(IbQp *qp, uint64_t *counter)
 {
     if (!qp->requester.rewound && !qp->requester.rnr_wait) {
         (*counter)++;
+        qp->requester.timed_out = false;
         retry(qp);
     }
 }
@@ -120,20 +123,38 @@ static void timer_rang(void *opaque)
         ib_completer_start_timer(qp);
     } else {
         qp->counters->ack_timeouts++;
+        requester->timed_out = true;
+        requester->window = WINDOW_AFTER_TIMEOUT;
         retry(qp);
     }
 }
 
 void ib_completer_init(IbQp *qp)
 {
-    qp->requester = (IbRequester){ 0 };
+    qp->requester = (IbRequester){ .window = IB_WINDOW };
     alarm_init(&qp->requester.timer, qp->qp.bus->clock, timer_rang, qp);
+}
+
+/* The peer has more than was repeated, so the rest is likely on its way too. */
+static void stop_repeating(IbQp *qp)
+{
+    IbRequester *requester = &qp->requester;
+    WorkRequest *request = oldest(qp);
+
+    while (request && request->started &&
+           request->end <= requester->unsent_psn) {
+        request = work_next(request);
+    }
+    requester->cursor = request;
+    requester->cursor_psn = requester->unsent_psn;
 }
 
 static void make_progress(IbQp *qp, int64_t psn)
 {
     IbRequester *requester = &qp->requester;
 
+    requester->window =
+        MIN(requester->window + psn - requester->unacked_psn, IB_WINDOW);
     requester->unacked_psn = psn;
     requester->retries = requester->rnr_retries = 0;
     requester->rewound = requester->rnr_wait = false;
@@ -143,7 +164,7 @@ static void make_progress(IbQp *qp, int64_t psn)
     }
     ib_completer_retire(qp);
     if (requester->cursor_psn < psn) {
-        rewind_cursor(qp);
+        (requester->timed_out ? stop_repeating : rewind_cursor)(qp);
     }
     qp_wake(&qp->qp);
 }
@@ -179,6 +200,7 @@ static void take_rnr_nak(IbQp *qp, unsigned code)
     }
     requester->retries = 0;
     requester->rnr_wait = true;
+    requester->timed_out = false;
     rewind_cursor(qp);
     alarm_set(&requester->timer, rnr_delay(code));
 }

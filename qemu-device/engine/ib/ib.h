@@ -46,6 +46,8 @@ typedef struct IbRequester {
     unsigned retries, rnr_retries; /* since the last progress */
     bool rewound;                  /* likewise */
     bool rnr_wait;
+    bool timed_out; /* and may yet find that nothing was lost */
+    int64_t window;
     uint64_t port_progress;
     Alarm timer;
 } IbRequester;

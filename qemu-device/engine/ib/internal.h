@@ -6,6 +6,9 @@
 #include "engine/core/memory.h"
 #include "engine/ib/ib.h"
 
+/* Packets without an answer; bounds what a stopped peer can cost. */
+#define IB_WINDOW 256
+
 static inline bool ib_is_reliable(const IbQp *qp)
 {
     return qp->service == IB_RC || qp->service == IB_XRC;

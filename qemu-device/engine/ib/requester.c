@@ -2,8 +2,6 @@
 /* Turns work requests into packets. */
 #include "engine/ib/internal.h"
 
-/* Packets without an answer; bounds what a stopped peer can cost. */
-#define WINDOW 256
 /* Within a long message, ask often enough to keep the window open. */
 #define ACK_REQUEST_INTERVAL 32
 
@@ -110,6 +108,7 @@ static IbPacket packet_at(const IbQp *qp, const WorkRequest *request,
     packet.ack_request =
         ib_is_reliable(qp) &&
         (packet.traits & IB_LAST ||
+         psn + 1 - qp->requester.unacked_psn >= qp->requester.window ||
          (psn - request->begin + 1) % ACK_REQUEST_INTERVAL == 0);
     /* A request cannot name a controlled Q_Key; it gets the QP's own. */
     if (qp->service == IB_UD && request->qkey >> 31) {
@@ -171,7 +170,7 @@ bool ib_requester_send(IbQp *qp)
 
     if ((qp->qp.state != QP_RTS && qp->qp.state != QP_SQD) ||
         requester->rnr_wait ||
-        requester->cursor_psn - requester->unacked_psn >= WINDOW) {
+        requester->cursor_psn - requester->unacked_psn >= requester->window) {
         return false;
     }
     request = requester->cursor ? requester->cursor : fetch(qp);

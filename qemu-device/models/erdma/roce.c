@@ -10,7 +10,8 @@ enum {
     MIN_TIMEOUT,
     RETRY_COUNT,
     RNR_RETRY,
-    RNR_TIMER
+    RNR_TIMER,
+    READ_DEPTH
 };
 
 static const Name path_mtu_names[] = {
@@ -30,6 +31,8 @@ static const CardProperty properties[] = {
                     0, 7 },
     [RNR_TIMER] = { "min_rnr_timer", "the wait that an RNR NAK asks for, coded",
                     12, 0, 31 },
+    [READ_DEPTH] = { "read_depth", "reads and atomics that a QP has in flight",
+                     16, 1, IB_MAX_READ_DEPTH },
     { 0 },
 };
 
@@ -51,8 +54,8 @@ static void init_qp(ErdmaQp *qp, uint32_t number)
         ib_qp_make_gsi(&qp->ib);
     }
     attributes->remote_access = ACCESS_REMOTE;
-    attributes->initiator_depth = attributes->responder_depth =
-        IB_MAX_READ_DEPTH;
+    attributes->initiator_depth = property[READ_DEPTH];
+    attributes->responder_depth = IB_MAX_READ_DEPTH;
     attributes->timeout = property[TIMEOUT];
     attributes->retry_count = property[RETRY_COUNT];
     attributes->rnr_retry = property[RNR_RETRY];

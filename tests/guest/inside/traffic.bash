@@ -73,8 +73,12 @@ roce_steps() {
     step "$1-$2-rping" run_rping "$1"
     step "$1-$2-verify" both "$1" 'rnicemu-verify --rounds 20'
     step "$1-$2-pingpong" run_pingpong "$1" rc -c -s 10000 -m "$2"
-    for name in send write read atomic; do
+    for name in send write; do
         step "$1-$2-$name" run_perftest "$1" ${name}_bw
+    done
+    # Left alone, each side asks for its own card's depth, which the other refuses.
+    for name in read atomic; do
+        step "$1-$2-$name" run_perftest "$1" ${name}_bw -o 16
     done
 }
 

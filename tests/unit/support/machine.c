@@ -83,6 +83,10 @@ static void launch(World *world, unsigned to, const uint8_t *frame, size_t size)
     *flight =
         (Flight){ world->now + CABLE_DELAY, world->frame_serial++, to, size };
     memcpy(flight->data, frame, size);
+    if (to && world->cable.spacing) {
+        flight->arrival = world->last_arrival =
+            MAX(flight->arrival, world->last_arrival + world->cable.spacing);
+    }
     if (by_chance(world, world->cable.reordering)) {
         flight->arrival += g_rand_int_range(world->random, 1, MAX_EXTRA_DELAY);
     }

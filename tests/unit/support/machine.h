@@ -35,6 +35,7 @@ typedef struct Machine {
 /* Each is a chance per frame, from 0 to 1. */
 typedef struct Cable {
     double loss, repetition, reordering, corruption;
+    int64_t spacing; /* the least time between frames to the second machine */
 } Cable;
 
 struct World {
@@ -43,6 +44,7 @@ struct World {
     Cable cable;
     GSequence *in_flight;
     uint64_t frame_serial;
+    int64_t last_arrival;
     unsigned count;
     Machine *machines[2];
 };
