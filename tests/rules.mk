@@ -45,8 +45,7 @@ build/tidy/qemu-device/qemu/%.ok: TIDY_CFLAGS = -w $$(printf '%s\n' $(QEMU_CFLAG
 $(filter build/tidy/qemu-device/qemu/%,$(TIDY_STAMPS)): $(QEMU_BASE)/.done
 
 $(TIDY_STAMPS): build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | packages-lint
-	$(call show,TIDY) clang-tidy --quiet $< -- $(TIDY_CFLAGS) >$@.log 2>&1 && touch $@ || \
-		{ cat $@.log; false; }
+	$(call show,TIDY) tests/tidy.sh $(CACHE)/tidy $< $(TIDY_CFLAGS) && touch $@
 
 .PHONY: lint lint-style format
 lint: lint-style $(TIDY_STAMPS)
