@@ -263,6 +263,35 @@ TEST_EACH(an_abrupt_close_resets_the_peers_socket, 3)
     expect_no_flow();
 }
 
+TEST_EACH(a_socket_that_the_driver_is_closing_is_left_alone, 2)
+{
+    g_autoptr(Pair) owner = connected();
+
+    ck_assert(!erdma_socket_modify(&active, ERDMA_IWARP_CLOSING));
+    ck_assert(!erdma_socket_modify(&passive, _i ? ERDMA_IWARP_ERROR :
+                                                  ERDMA_IWARP_CLOSING));
+    world_settle(pair->world);
+    ck_assert(!a->machine->paired_frames.length);
+    erdma_socket_close(&active);
+    erdma_socket_close(&passive);
+    expect_no_flow();
+}
+
+TEST(a_stopped_kernel_qp_flushes_a_late_receive_on_reflush)
+{
+    g_autoptr(Pair) owner = connected();
+    ErdmaWqe in = { 0 };
+
+    ck_assert(!erdma_socket_modify(&active, ERDMA_IWARP_CLOSING));
+    post(a, WORK_RECEIVE, 1);
+    world_settle(pair->world);
+    ck_assert(!end_poll(a, &(Completion){ 0 }));
+    field_set(in, erdma_reflush.qpn, a->qpn);
+    field_set(in, erdma_reflush.rq_producer, 1);
+    ck_assert(!erdma_test_command(active.driver, ERDMA_CMD_REFLUSH, in));
+    expect(a, RESULT_FLUSHED);
+}
+
 TEST(a_terminate_resets_both_sockets)
 {
     g_autoptr(Pair) owner = connected();

@@ -71,17 +71,16 @@ static IwarpQp *part_from_qp(ErdmaFlow *flow)
     return &qp->iwarp;
 }
 
+/* A driver that has stopped the QP is closing the socket; leave it to that. */
 static void take_event(void *owner, TcpEvent event)
 {
     ErdmaFlow *flow = owner;
 
-    if (event == TCP_EVENT_PEER_CLOSED && flow->socket_open) {
+    if (flow->qp && event == TCP_EVENT_PEER_CLOSED && flow->socket_open) {
         flow->told_of_fin = true;
         tell(flow, TCP_FIN, flow->socket_expects);
-    } else if (event == TCP_EVENT_RESET || event == TCP_EVENT_TIMED_OUT) {
-        if (flow->qp) {
-            iwarp_qp_lose(part_from_qp(flow), event);
-        }
+    } else if (flow->qp && event >= TCP_EVENT_RESET) {
+        iwarp_qp_lose(part_from_qp(flow), event);
         reset_socket(flow);
     }
     set_timer(flow);

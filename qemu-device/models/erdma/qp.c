@@ -130,12 +130,26 @@ static bool advance(ErdmaWorkQueue *queue, uint16_t producer)
     return true;
 }
 
+/*
+ * The kernel rings for a receive before it notes the request's ID, so a prompt
+ * flush can be taken for an older request. Once it has stopped a QP, it follows
+ * each doorbell with REFLUSH, which is safe.
+ */
+static bool awaits_reflush(const ErdmaQp *qp, ErdmaQueue queue)
+{
+    return queue == ERDMA_QUEUE_RQ && !qp->of_user &&
+           qp->iwarp_state > ERDMA_IWARP_RTS;
+}
+
 void erdma_qp_doorbell(Erdma *erdma, ErdmaQueue queue, const uint8_t *doorbell)
 {
     uint32_t qpn = field_get(doorbell, erdma_work_doorbell.qpn);
     uint16_t producer = field_get(doorbell, erdma_work_doorbell.producer);
     ErdmaQp *qp = objects_find(&erdma->qps, qpn);
 
+    if (qp && awaits_reflush(qp, queue)) {
+        return;
+    }
     if (!qp) {
         guest_error(&erdma->card.bus,
                     "doorbell for QP %u, which does not exist", qpn);
