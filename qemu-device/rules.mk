@@ -23,10 +23,16 @@ $(SHELL_OBJECTS): build/obj/%.o: %.c $(QEMU_BASE)/.done
 build/devices.o: $(SHELL_OBJECTS) build/libcards.a
 	$(call show,LINK) $(LD) -r -o $@ $^ && objcopy --keep-global-symbol=none $@
 
+# QEMU's one patch is for speed alone. Its object replaces the cached one.
+build/obj/stream.o: images/qemu-stream-batching.patch $(QEMU_BASE)/.done
+	$(call show,CC) patch --quiet --output=$(@:.o=.c) $(QEMU_SOURCE)/tree/net/stream.c $< && \
+		$(CC) $(QEMU_CFLAGS) -iquote $(QEMU_SOURCE)/tree/net $(CFLAGS) -c $(@:.o=.c) -o $@
+
 # Renamed into place, because guests may be running from the old one.
-build/qemu-system-x86_64: build/devices.o
+build/qemu-system-x86_64: build/devices.o build/obj/stream.o
 	$(call show,LINK) here=$$PWD && cd $(QEMU_BASE) && \
-		$(CC) -o "$$here/$@.$$$$" "$$here/$<" @link.args -lisal && \
+		$(CC) -o "$$here/$@.$$$$" $(^:%="$$here/%") \
+			$$(grep -v /net_stream.c.o link.args) -lisal && \
 		mv "$$here/$@.$$$$" "$$here/$@"
 
 .PHONY: qemu

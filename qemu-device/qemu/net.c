@@ -10,7 +10,8 @@
 /* Like a NIC whose ring is full, a virtio-net that takes nothing loses frames.
  */
 #define MAX_PAIRED_QUEUED 1024
-/* A blocked stream netdev never resumes by itself once its peer has died. */
+/* Some netdevs never resume by themselves if their peer dies while they block.
+ */
 #define UNWEDGE_MS 200
 
 typedef struct PairedClient {

@@ -53,10 +53,11 @@ expect_pingpongs() {
 }
 
 # usage: dissect CAPTURE TSHARK-OPTION...
-# Short sends look like broken RPC to tshark, unless it is told not to try.
+# tshark takes short sends for broken RPC, and parts of a write for broken NVMe.
 # RoCE has the ICRC in place of UDP's checksum, on IPv6 too.
 dissect() {
-    tshark -r "$1" -n --disable-protocol rpcordma -o ip.check_checksum:TRUE \
+    tshark -r "$1" -n --disable-protocol rpcordma \
+        --disable-protocol nvme-rdma -o ip.check_checksum:TRUE \
         -o udp.ignore_ipv6_zero_checksum:TRUE "${@:2}" 2>/dev/null
 }
 

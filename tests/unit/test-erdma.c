@@ -376,3 +376,19 @@ TEST(other_frames_pass_to_the_paired_function_even_when_dead)
     world_settle(pair->world);
     ck_assert_uint_eq(pair->b.machine->paired_frames.length, 1);
 }
+
+TEST(a_stopped_kernel_qp_flushes_a_receive_only_on_reflush)
+{
+    g_autoptr(Pair) pair = connected(NULL);
+    End *a = &pair->a;
+    ErdmaWqe in = { 0 };
+
+    ck_assert(!modify(a, QP_ERROR, ERDMA_MODIFY_STATE, (ErdmaWqe){ 0 }));
+    end_post(a, (Request){ WORK_RECEIVE });
+    world_settle(pair->world);
+    ck_assert(!end_poll(a, &(Completion){ 0 }));
+    field_set(in, erdma_reflush.qpn, a->qpn);
+    field_set(in, erdma_reflush.rq_producer, 1);
+    ck_assert(!erdma_test_command(driver_of(a), ERDMA_CMD_REFLUSH, in));
+    ck_assert_int_eq(end_wait(a).result, RESULT_FLUSHED);
+}

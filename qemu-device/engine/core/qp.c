@@ -2,6 +2,7 @@
 #include "engine/core/qp.h"
 
 #define FLUSHES_PER_TURN 64
+#define DOORBELL_PATIENCE (300 * TIME_US)
 
 enum {
     QUEUE_SEND,
@@ -199,6 +200,19 @@ static void take_turn(void *opaque)
 void qp_wake(Qp *qp)
 {
     alarm_soon(&qp->sender.turn);
+}
+
+/*
+ * While requests are out, their answer will soon wake the QP anyway. Waiting
+ * for it gathers a burst of doorbells into one write to the wire.
+ */
+void qp_doorbell(Qp *qp)
+{
+    if (!qp->sends.length || qp->state != QP_RTS) {
+        qp_wake(qp);
+    } else if (!alarm_pending(&qp->sender.turn)) {
+        alarm_set(&qp->sender.turn, DOORBELL_PATIENCE);
+    }
 }
 
 static void forget_work(Qp *qp)

@@ -125,8 +125,9 @@ void qp_fail_fatally(void *qp);
 /* The same a moment later, for use inside QpOps. */
 void qp_fail_soon(Qp *qp);
 
-/* There may be new work: a doorbell has rung. */
+/* There may be new work. The second is for the doorbell of a send queue. */
 void qp_wake(Qp *qp);
+void qp_doorbell(Qp *qp);
 
 /* For transports. The first appends to qp->sends; NULL if there is none. */
 WorkRequest *qp_fetch_send(Qp *qp);

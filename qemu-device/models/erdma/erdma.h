@@ -65,6 +65,7 @@ typedef struct ErdmaQp {
     Erdma *erdma;
     ErdmaQpType type;
     bool of_user;
+    bool stopped; /* on RoCE: the driver itself has asked for ERROR */
     ErdmaWorkQueue sq, rq;
 
     ErdmaIwarpState iwarp_state; /* as the driver has set it */

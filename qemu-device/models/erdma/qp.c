@@ -138,7 +138,7 @@ static bool advance(ErdmaWorkQueue *queue, uint16_t producer)
 static bool awaits_reflush(const ErdmaQp *qp, ErdmaQueue queue)
 {
     return queue == ERDMA_QUEUE_RQ && !qp->of_user &&
-           qp->iwarp_state > ERDMA_IWARP_RTS;
+           (qp->stopped || qp->iwarp_state > ERDMA_IWARP_RTS);
 }
 
 void erdma_qp_doorbell(Erdma *erdma, ErdmaQueue queue, const uint8_t *doorbell)
@@ -158,7 +158,7 @@ void erdma_qp_doorbell(Erdma *erdma, ErdmaQueue queue, const uint8_t *doorbell)
         guest_error(&erdma->card.bus, "bad index %u for the %s of QP %u",
                     producer, name_of(erdma_queue_names, queue), qpn);
     } else if (queue == ERDMA_QUEUE_SQ || qp->qp.state == QP_ERROR) {
-        qp_wake(&qp->qp);
+        qp_doorbell(&qp->qp);
     }
 }
 

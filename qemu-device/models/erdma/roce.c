@@ -139,6 +139,7 @@ static unsigned modify_qp(Call *call)
     }
     apply_attributes(qp, call->input, mask);
     qp_set_state(&qp->qp, state);
+    qp->stopped = state == QP_ERROR;
     if (state == QP_RESET) {
         erdma_qp_forget_work(qp);
     }

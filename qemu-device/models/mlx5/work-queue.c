@@ -68,7 +68,7 @@ void mlx5_send_doorbell(Mlx5 *mlx5, uint32_t uar, const uint8_t *doorbell)
         return;
     }
     read_producer(queue, &queue->sq, mlx5_record.send_counter);
-    qp_wake(&queue->qp);
+    qp_doorbell(&queue->qp);
 }
 
 static unsigned blocks_for(size_t size)
