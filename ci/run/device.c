@@ -18,6 +18,8 @@ static const char *protocol_name(Protocol protocol)
         return "RoCEv2";
     case PROTOCOL_IWARP:
         return "iWARP";
+    case PROTOCOL_INFINIBAND:
+        return "InfiniBand";
     }
     g_assert_not_reached();
 }

@@ -33,6 +33,7 @@ static const Option table[] = {
     { "append", "TEXT", "kernel and module parameters", take_append },
     { "no-probe", NULL, "leave the main guest's drivers unloaded",
       FIELD(no_probe) },
+    { "no-sm", NULL, "on InfiniBand, start no subnet manager", FIELD(no_sm) },
     { "mtu", "N", "Ethernet's MTU (1500)", take_mtu },
     { "cpus", "N", "processors in each guest (1)", take_cpus },
     { "memory", "SIZE", "memory of each guest (1G)", take_memory },
@@ -167,6 +168,10 @@ static bool check_whole(Options *options, GError **error)
     }
     if (options->trace && !device_is_card(card)) {
         return fail(error, "%s is no card, so it has no trace",
+                    card->type->name);
+    }
+    if (options->no_sm && card->type->protocol != PROTOCOL_INFINIBAND) {
+        return fail(error, "--no-sm is for InfiniBand, and %s is on Ethernet",
                     card->type->name);
     }
     if (options->fast_forward && options->guest_count > 1) {

@@ -37,8 +37,8 @@ typedef struct Options {
     uint64_t mtu, cpus, memory_mib, seed;
     int64_t timeout; /* in nanoseconds; 0 for none */
     Accelerator accelerator;
-    bool has_seed, debug_kernel, no_probe, fast_forward, iommu, print_qemu,
-        help;
+    bool has_seed, debug_kernel, no_probe, no_sm, fast_forward, iommu,
+        print_qemu, help;
 } Options;
 
 /* Reads on after a mistake, so that --result is known, and gives the first. */

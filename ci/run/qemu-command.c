@@ -189,8 +189,13 @@ static void add_card(Command *command)
     const Device *device = command->device;
 
     add(command, "-device",
-        "rnicemu-%s,id=" CARD_ID ",bus=port0,mac=" GUEST_MAC "%s",
-        device->type->name, command->guest + 1, device->properties->str);
+        "rnicemu-%s,id=" CARD_ID ",bus=port0,mac=" GUEST_MAC,
+        device->type->name, command->guest + 1);
+    if (command->options->guest_count == 1 &&
+        device->type->protocol == PROTOCOL_INFINIBAND) {
+        extend(command, ",far_end=builtin");
+    }
+    extend(command, "%s", device->properties->str);
     if (command->options->guest_count > 1) {
         extend(command, ",netdev=" WIRE_ID);
     }
@@ -215,6 +220,22 @@ static void add_setting(Command *command, const char *name, unsigned value)
     }
 }
 
+/* An InfiniBand link comes up only when both of its ends do. */
+static bool link_stays_down(const Command *command)
+{
+    const Options *options = command->options;
+
+    if (command->device->type->protocol != PROTOCOL_INFINIBAND) {
+        return command->device->link_down;
+    }
+    for (unsigned i = 0; i < options->guest_count; i++) {
+        if (options->guests[i].device.link_down) {
+            return true;
+        }
+    }
+    return options->no_probe && command->guest;
+}
+
 static void add_kernel(Command *command)
 {
     const Options *options = command->options;
@@ -237,7 +258,9 @@ static void add_kernel(Command *command)
     add_setting(command, "guests", options->guest_count);
     add_setting(command, "mtu", options->mtu);
     add_setting(command, "roce", type->protocol == PROTOCOL_ROCE);
-    add_setting(command, "link_down", command->device->link_down);
+    add_setting(command, "infiniband", type->protocol == PROTOCOL_INFINIBAND);
+    add_setting(command, "no_sm", options->no_sm);
+    add_setting(command, "link_down", link_stays_down(command));
     add_setting(command, "no_probe", options->no_probe && !command->guest);
     add_setting(command, "share", options->share != NULL);
     add_setting(command, "packages", command->images->packages != NULL);

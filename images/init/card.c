@@ -5,10 +5,12 @@
 #include <err.h>
 #include <net/ethernet.h>
 #include <net/if.h>
+#include <net/if_arp.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "ci/channel/protocol.h"
+#include "images/init/subnet-manager.h"
 #include "images/init/system.h"
 
 #define CARD_PATH "/sys/bus/pci/devices/" CARD_PCI_ADDRESS
@@ -19,6 +21,8 @@
 /* Counted in pauses: a fast-forwarded clock leaps while the disk is read. */
 #define POLL_MICROSECONDS 20000
 #define POLL_LIMIT 1000
+/* An InfiniBand port also waits for the other guest to boot. */
+#define INFINIBAND_POLL_LIMIT 6000
 
 typedef struct Card {
     unsigned number;      /* in its addresses */
@@ -49,7 +53,10 @@ bool link_set_up(const char *netdev)
 
 static bool await(bool (*ready)(Card *), Card *card, const char *complaint)
 {
-    for (unsigned i = 0; i < POLL_LIMIT; i++) {
+    unsigned limit =
+        setting_number("infiniband") ? INFINIBAND_POLL_LIMIT : POLL_LIMIT;
+
+    for (unsigned i = 0; i < limit; i++) {
         if (ready(card)) {
             return true;
         }
@@ -57,6 +64,16 @@ static bool await(bool (*ready)(Card *), Card *card, const char *complaint)
     }
     warnx("%s", complaint);
     return false;
+}
+
+static bool is_ipoib_of_port_1(const char *netdev)
+{
+    g_autofree char *type = read_text("/sys/class/net/%s/type", netdev);
+    g_autofree char *port = read_text("/sys/class/net/%s/dev_port", netdev);
+    g_autofree char *parent = read_text("/sys/class/net/%s/parent", netdev);
+
+    return g_ascii_strtoull(type, NULL, 10) == ARPHRD_INFINIBAND &&
+           g_str_equal(port, "0") && !*parent;
 }
 
 static bool find_netdev(Card *card)
@@ -68,7 +85,7 @@ static bool find_netdev(Card *card)
     while (netdevs && (name = g_dir_read_name(netdevs))) {
         g_autofree char *address = read_text("/sys/class/net/%s/address", name);
 
-        if (g_str_equal(address, mac)) {
+        if (g_str_equal(address, mac) || is_ipoib_of_port_1(name)) {
             card->netdev = g_strdup(name);
             return true;
         }
@@ -104,6 +121,22 @@ static bool port_is_active(Card *card)
     g_autofree char *state = read_text(PORT_PATH "/state", card->device);
 
     return g_str_has_suffix(state, " ACTIVE");
+}
+
+static bool port_has_link(Card *card)
+{
+    g_autofree char *state = read_text(PORT_PATH "/state", card->device);
+
+    return *state && !g_str_has_suffix(state, " DOWN");
+}
+
+/* IPoIB has it once the port has joined the broadcast group. */
+static bool has_carrier(Card *card)
+{
+    g_autofree char *carrier =
+        read_text("/sys/class/net/%s/carrier", card->netdev);
+
+    return g_str_equal(carrier, "1");
 }
 
 static bool find_gid(const Card *card, const char *address, unsigned *index)
@@ -179,7 +212,9 @@ static bool configure_netdev(const Card *card)
     /* In this order the IPv4 GID has the same index after a driver reload. */
     if (run_words("ip address replace " GUEST_IP "/24 dev %s", card->number,
                   card->netdev) &&
-        run_words("ip link set %s mtu %u up", card->netdev, mtu) &&
+        (setting_number("infiniband") ?
+             link_set_up(card->netdev) :
+             run_words("ip link set %s mtu %u up", card->netdev, mtu)) &&
         (!has_ip6() ||
          run_words("ip address replace " GUEST_IP6 "/64 dev %s nodad",
                    card->number, card->netdev))) {
@@ -201,10 +236,29 @@ static bool get_device(Card *card)
            await(find_device, card, "the driver made no RDMA device");
 }
 
+static bool await_subnet(Card *card)
+{
+    if (!await(port_has_link, card, "port 1 has no link")) {
+        return false;
+    }
+    if (setting_number("no_sm")) {
+        return true;
+    }
+    if (!setting_number("guest") && !port_is_active(card) &&
+        !subnet_manager_restart()) {
+        return false;
+    }
+    return await(port_is_active, card, "port 1 did not become active") &&
+           await(has_carrier, card, "IPoIB did not join its broadcast group");
+}
+
 static bool await_port(Card *card)
 {
     if (setting_number("link_down")) {
         return true;
+    }
+    if (setting_number("infiniband")) {
+        return await_subnet(card);
     }
     return await(port_is_active, card, "port 1 did not become active") &&
            (!setting_number("roce") ||
@@ -265,6 +319,7 @@ void card_predict_variables(void)
 {
     g_autofree char *device = usual_device_name();
 
-    publish(&(Card){
-        .device = device, .netdev = "eth0", .gid_index = usual_gid_index() });
+    publish(&(Card){ .device = device,
+                     .netdev = setting_number("infiniband") ? "ib0" : "eth0",
+                     .gid_index = usual_gid_index() });
 }

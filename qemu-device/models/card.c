@@ -78,7 +78,8 @@ static bool open_files(Card *card, const CardConfig *config, GError **error)
         return false;
     }
     if (config->pcap) {
-        card->port.capture = capture_open(card->bus.host, config->pcap, error);
+        card->port.capture = capture_open(card->bus.host, config->pcap,
+                                          card->port.infiniband, error);
         return card->port.capture;
     }
     return true;

@@ -10,6 +10,7 @@
 typedef enum Protocol {
     PROTOCOL_ROCE,
     PROTOCOL_IWARP,
+    PROTOCOL_INFINIBAND,
 } Protocol;
 
 /* A number, or one of some names. A list of these ends with a NULL name. */

@@ -82,6 +82,21 @@ enum {
             14, 0, 31                                                        \
     }
 
+/* For the list of a card on an InfiniBand link. */
+#define FAR_END_PROPERTY                                                \
+    {                                                                   \
+        "far_end",                                                      \
+            "what the cable leads to: the netdev, or a port that only " \
+            "answers the subnet manager",                               \
+            .names = (const Name[])                                     \
+        {                                                               \
+            { "netdev", false }, { "builtin", true },                   \
+            {                                                           \
+                0                                                       \
+            }                                                           \
+        }                                                               \
+    }
+
 /* The events that every card can emit come after the model's. */
 enum {
     EMIT_AER_NONFATAL = 0x100,

@@ -220,7 +220,8 @@ static char *ask_tshark(bool ipv6)
     char *text = NULL;
 
     g_close(g_file_open_tmp(NULL, &path, NULL), NULL);
-    machine->card->port.capture = capture_open(&machine->host, path, NULL);
+    machine->card->port.capture =
+        capture_open(&machine->host, path, false, NULL);
     shake_hands(stations, IWARP_RTR_READ);
     send_one_of_each(stations);
     g_spawn_sync(NULL,

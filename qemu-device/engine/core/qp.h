@@ -26,6 +26,8 @@ typedef enum QpEvent {
     QP_EVENT_INVALID_REQUEST,
     QP_EVENT_ACCESS_VIOLATION,
     QP_EVENT_LAST_RECEIVE, /* in error, it holds no more of its SRQ */
+    QP_EVENT_MIGRATED,
+    QP_EVENT_MIGRATION_FAILED,
 } QpEvent;
 
 enum {

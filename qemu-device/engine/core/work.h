@@ -84,6 +84,8 @@ typedef struct WorkRequest {
     uint32_t srqn;             /* XRC */
     uint32_t remote_qpn, qkey; /* datagrams */
     Path path;
+    /* Its bytes are a whole frame, with room for the ICRC at the end. */
+    bool prebuilt;
     Offload offload; /* Ethernet frames */
 
     /* Once set, it fails when its turn comes. */
@@ -143,6 +145,7 @@ typedef struct Arrival {
     bool by_write, solicited, has_immediate, invalidated;
     uint32_t immediate, invalidated_key;
     uint32_t source_qpn;
+    unsigned pkey_index;
     const Frame *frame; /* of a datagram, else NULL */
 } Arrival;
 

@@ -86,8 +86,11 @@ static void retry(IbQp *qp)
     IbRequester *requester = &qp->requester;
 
     if (requester->retries++ >= qp->attributes.retry_count) {
-        fail_oldest(qp, STATUS_RETRY_EXCEEDED);
-        return;
+        if (qp->attributes.migration != IB_ARMED) {
+            fail_oldest(qp, STATUS_RETRY_EXCEEDED);
+            return;
+        }
+        ib_qp_migrate(qp);
     }
     requester->rewound = true;
     rewind_cursor(qp);

@@ -5,8 +5,6 @@
 /* A turn's worth, after which other QPs have theirs. */
 #define PACKETS_PER_TURN 16
 
-#define PKEY_FULL_MEMBER 0x8000
-
 static bool work(Qp *base)
 {
     IbQp *qp = (IbQp *)base;
@@ -69,6 +67,14 @@ void ib_qp_destroy(IbQp *qp)
     if (qp->endpoint->gsi == qp) {
         qp->endpoint->gsi = NULL;
     }
+    if (qp->endpoint->smi == qp) {
+        qp->endpoint->smi = NULL;
+    }
+}
+
+void ib_qp_make_smi(IbQp *qp)
+{
+    qp->endpoint->smi = qp;
 }
 
 void ib_qp_make_gsi(IbQp *qp)
@@ -109,34 +115,23 @@ static IbQp *addressed_qp(const IbEndpoint *endpoint, const IbPacket *packet)
 {
     IbQp *qp;
 
+    if (packet->qpn == IB_SMI_QPN && endpoint->smi) {
+        return endpoint->smi;
+    }
     if (packet->qpn == IB_GSI_QPN && endpoint->gsi) {
         return endpoint->gsi;
     }
     qp = find_qp(endpoint, packet->qpn);
-    return qp && !qp->attributes.gsi ? qp : NULL;
+    return qp && !qp->attributes.gsi && qp != endpoint->smi ? qp : NULL;
 }
 
-static bool pkeys_match(uint16_t a, uint16_t b)
+static bool accepts(IbQp *qp, const IbPacket *packet, const Path *path)
 {
-    return (a | b) & PKEY_FULL_MEMBER && a & ~PKEY_FULL_MEMBER &&
-           !((a ^ b) & ~PKEY_FULL_MEMBER);
-}
-
-static bool accepts(const IbQp *qp, const IbPacket *packet, const Path *path)
-{
-    const IbAttributes *attributes = &qp->attributes;
-
-    if (qp->qp.state < QP_RTR || qp->qp.state == QP_ERROR ||
-        packet->service != qp->service ||
-        !pkeys_match(packet->pkey, attributes->pkey)) {
-        return false;
-    }
-    if (qp->service == IB_UD) {
-        return packet->qkey ==
-               (attributes->gsi ? IB_GSI_QKEY : attributes->qkey);
-    }
-    return ip_equal(&path->source, &attributes->path.destination) &&
-           ip_equal(&path->destination, &attributes->path.source);
+    return qp->qp.state >= QP_RTR && qp->qp.state != QP_ERROR &&
+           packet->service == qp->service &&
+           (path->vl == VL_MANAGEMENT) == (qp == qp->endpoint->smi) &&
+           (qp->service == IB_UD || ib_follow_path(qp, packet, path)) &&
+           ib_keys_admit(qp, packet);
 }
 
 static void deliver(IbEndpoint *endpoint, IbQp *qp, const IbPacket *packet,
@@ -160,17 +155,28 @@ static void deliver(IbEndpoint *endpoint, IbQp *qp, const IbPacket *packet,
 static void deliver_to_group(IbEndpoint *endpoint, const IbPacket *packet,
                              const Frame *frame, Origin origin)
 {
-    const GArray *members =
-        g_hash_table_lookup(endpoint->groups, &frame->path.destination);
+    IbMember members[IB_MAX_MEMBERS];
+    unsigned count =
+        endpoint->list_group(endpoint, &frame->path.destination, members);
 
-    for (unsigned i = 0; members && i < members->len; i++) {
-        IbQp *qp = find_qp(endpoint, g_array_index(members, uint32_t, i));
+    for (unsigned i = 0; i < count; i++) {
+        IbQp *qp = find_qp(endpoint, members[i].qpn);
 
-        if (!origin.looped || origin.sender != qp->qp.number ||
-            !qp->attributes.blocks_own_multicast) {
+        if (qp &&
+            (!origin.looped || origin.sender != qp->qp.number ||
+             !(members[i].blocks_own || qp->attributes.blocks_own_multicast))) {
             deliver(endpoint, qp, packet, frame);
         }
     }
+}
+
+static bool passes_link(IbLink *link, const Frame *frame, Origin origin)
+{
+    const Path *path = &frame->path;
+
+    return (origin.looped || ib_link_receive(link, frame)) &&
+           (!path->global || lid_is_multicast(path->destination_lid) ||
+            sma_has_gid(&link->sma, &path->destination));
 }
 
 void ib_endpoint_receive(IbEndpoint *endpoint, const Frame *frame,
@@ -182,8 +188,13 @@ void ib_endpoint_receive(IbEndpoint *endpoint, const Frame *frame,
         return;
     }
     traffic_count(&endpoint->received, frame->data, frame->size);
-    if (!roce_parse(&packet, frame) || !roce_intact(frame)) {
+    if (!ib_frame_parse(&packet, frame) || !ib_frame_intact(frame)) {
         endpoint->damaged++;
+        if (endpoint->link) {
+            endpoint->link->pma.counters[PMA_RECEIVE_ERRORS]++;
+        }
+    } else if (endpoint->link && !passes_link(endpoint->link, frame, origin)) {
+        endpoint->unclaimed++;
     } else if (packet.qpn == IB_MULTICAST_QPN && packet.service == IB_UD) {
         deliver_to_group(endpoint, &packet, frame, origin);
     } else {
@@ -196,9 +207,40 @@ void ib_endpoint_label(IbEndpoint *endpoint, const Frame *frame,
 {
     IbPacket packet;
 
-    if (roce_parse(&packet, frame)) {
-        ib_label(addressed_qp(endpoint, &packet), &packet, false, label);
+    if (ib_frame_parse(&packet, frame)) {
+        ib_label(addressed_qp(endpoint, &packet), &packet, &frame->path, false,
+                 label);
     }
+}
+
+static bool label_frame(void *endpoint, const Frame *frame, PacketLabel *label)
+{
+    ib_endpoint_label(endpoint, frame, label);
+    return true;
+}
+
+static void take_frame(void *endpoint, const Frame *frame, Origin origin)
+{
+    ib_endpoint_receive(endpoint, frame, origin);
+}
+
+static void link_changed(void *endpoint, bool up)
+{
+    ib_link_train(((IbEndpoint *)endpoint)->link);
+}
+
+static void take_signal(void *endpoint, const uint8_t *packet)
+{
+    ib_link_take_signal(((IbEndpoint *)endpoint)->link, packet);
+}
+
+void ib_endpoint_attach(IbEndpoint *endpoint, IbLink *link)
+{
+    static const PortOps ops = { label_frame, take_frame, link_changed,
+                                 take_signal };
+
+    endpoint->link = link;
+    port_attach(endpoint->port, &ops, endpoint);
 }
 
 void ib_endpoint_init(IbEndpoint *endpoint, Port *port, uint8_t min_timeout)
@@ -206,6 +248,7 @@ void ib_endpoint_init(IbEndpoint *endpoint, Port *port, uint8_t min_timeout)
     *endpoint = (IbEndpoint){ .port = port,
                               .qps = g_hash_table_new(NULL, NULL),
                               .groups = ib_groups_new(),
+                              .list_group = ib_group_list,
                               .min_timeout = min_timeout };
 }
 

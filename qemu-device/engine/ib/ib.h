@@ -4,10 +4,12 @@
 #define RNICEMU_ENGINE_IB_IB_H
 
 #include "engine/core/qp.h"
+#include "engine/subnet/link.h"
 #include "engine/wire/roce.h"
 
 #define IB_MAX_READ_DEPTH 128
 #define IB_RNR_RETRY_FOREVER 7
+#define IB_MAX_MEMBERS 1024
 
 typedef struct IbCounters {
     uint64_t requests_sent;
@@ -19,12 +21,30 @@ typedef struct IbCounters {
     uint64_t packets_sent[2], packets_received[2], packets_refused;
 } IbCounters;
 
-/* The model sets these at any time; they apply from the next packet. */
+typedef enum IbMigration {
+    IB_MIGRATED,
+    IB_REARM,
+    IB_ARMED
+} IbMigration;
+
+typedef struct IbAlternate {
+    Path path;
+    uint8_t pkey_index, timeout;
+} IbAlternate;
+
+/*
+ * The model sets these at any time; they apply from the next packet. On an
+ * InfiniBand link a path's source LID is only its path bits, the port chooses
+ * the VL, and the P_Key comes from the port's table.
+ */
 typedef struct IbAttributes {
     Path path;
     uint32_t remote_qpn;
     uint32_t qkey;
     uint16_t pkey;
+    uint8_t pkey_index;
+    IbAlternate alternate;
+    IbMigration migration; /* the engine changes it too */
     unsigned mtu; /* fixed from RTR on: a power of two, 256 to IB_MAX_MTU */
     unsigned remote_access;
     uint8_t timeout; /* 4.096 us times two to this power; 0 for none */
@@ -67,12 +87,21 @@ typedef struct IbResponder {
     bool failing, failure_completed;
 } IbResponder;
 
+typedef struct IbMember {
+    uint32_t qpn;
+    bool blocks_own; /* packets that it has sent itself */
+} IbMember;
+
 /* One set of QP numbers on a port. A card can have several. */
 typedef struct IbEndpoint {
     Port *port;
     GHashTable *qps;
     GHashTable *groups; /* multicast GID to an array of QP numbers */
-    struct IbQp *gsi;
+    /* For a card that keeps its own groups. Gives the number of members. */
+    unsigned (*list_group)(struct IbEndpoint *endpoint, const IpAddress *group,
+                           IbMember members[IB_MAX_MEMBERS]);
+    IbLink *link; /* NULL on Ethernet */
+    struct IbQp *smi, *gsi;
     /* Frames to this MAC stay in the card, like those to the sender's own. */
     Mac neighbour;
     /* Hosts stall, so shorter ACK time-outs are raised to this one. */
@@ -96,6 +125,9 @@ void ib_endpoint_init(IbEndpoint *endpoint, Port *port, uint8_t min_timeout);
 /* Its QPs go first. */
 void ib_endpoint_destroy(IbEndpoint *endpoint);
 
+/* Take all of an InfiniBand link's frames, as the owner of its port. */
+void ib_endpoint_attach(IbEndpoint *endpoint, IbLink *link);
+
 /* For RoCE frames to an address of this endpoint, or to a group. */
 void ib_endpoint_receive(IbEndpoint *endpoint, const Frame *frame,
                          Origin origin);
@@ -106,7 +138,10 @@ void ib_endpoint_label(IbEndpoint *endpoint, const Frame *frame,
 void ib_qp_init(IbQp *qp, IbEndpoint *endpoint, const QpOps *ops,
                 IbService service, uint32_t number);
 void ib_qp_destroy(IbQp *qp);
+void ib_qp_make_smi(IbQp *qp);
 void ib_qp_make_gsi(IbQp *qp);
+/* Make the alternate path the primary one, and report it. */
+void ib_qp_migrate(IbQp *qp);
 
 /* Ignored once the queue has started: before RTS and before RTR. */
 void ib_qp_set_send_psn(IbQp *qp, uint32_t psn);
@@ -120,5 +155,7 @@ bool ib_group_join(IbQp *qp, const IpAddress *group, unsigned max_groups,
 bool ib_group_leave(IbQp *qp, const IpAddress *group);
 
 void ib_describe(Vocabulary *vocabulary);
+/* What packets have on an InfiniBand link alone. */
+void ib_describe_link(Vocabulary *vocabulary);
 
 #endif

@@ -22,12 +22,22 @@ static inline int64_t ib_packet_count(const IbQp *qp, uint64_t length)
 /* link.c: packets to and from frames. */
 bool ib_has_room(IbQp *qp, const Path *path);
 /* Fills in what the QP knows of the packet, and writes the headers. */
-void ib_build(IbQp *qp, const Path *path, IbPacket *packet, RoceFrame *frame);
+void ib_build(IbQp *qp, const Path *path, IbPacket *packet, IbFrame *frame);
 void ib_transmit(IbQp *qp, const Path *path, const IbPacket *packet,
-                 RoceFrame *frame);
+                 IbFrame *frame);
+/* False if it has to wait for room. A failure sets the request's status. */
+bool ib_transmit_prebuilt(IbQp *qp, WorkRequest *request);
 /* @qp may be NULL. */
-void ib_label(const IbQp *qp, const IbPacket *packet, bool outgoing,
-              PacketLabel *label);
+void ib_label(const IbQp *qp, const IbPacket *packet, const Path *path,
+              bool outgoing, PacketLabel *label);
+
+/* keys.c */
+uint16_t ib_pkey(const IbQp *qp);
+unsigned ib_pkey_index(const IbQp *qp, const IbPacket *packet);
+bool ib_keys_admit(const IbQp *qp, const IbPacket *packet);
+
+/* migration.c: whether a packet is from a connected QP's peer. */
+bool ib_follow_path(IbQp *qp, const IbPacket *packet, const Path *path);
 
 /* requester.c: sends requests. Each "send" returns true if it did any work. */
 bool ib_requester_send(IbQp *qp);
@@ -62,6 +72,8 @@ void ib_replies_clear(IbQp *qp);
 
 /* multicast.c */
 GHashTable *ib_groups_new(void);
+unsigned ib_group_list(IbEndpoint *endpoint, const IpAddress *group,
+                       IbMember members[IB_MAX_MEMBERS]);
 void ib_groups_leave_all(IbQp *qp);
 
 #endif

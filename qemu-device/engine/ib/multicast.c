@@ -70,6 +70,18 @@ bool ib_group_leave(IbQp *qp, const IpAddress *group)
     return true;
 }
 
+unsigned ib_group_list(IbEndpoint *endpoint, const IpAddress *group,
+                       IbMember members[IB_MAX_MEMBERS])
+{
+    const GArray *numbers = g_hash_table_lookup(endpoint->groups, group);
+    unsigned count = numbers ? MIN(numbers->len, IB_MAX_MEMBERS) : 0;
+
+    for (unsigned i = 0; i < count; i++) {
+        members[i] = (IbMember){ g_array_index(numbers, uint32_t, i) };
+    }
+    return count;
+}
+
 static gboolean leave(gpointer group, gpointer members, gpointer qp)
 {
     return remove_member(members, qp) && !((GArray *)members)->len;

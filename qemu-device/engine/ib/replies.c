@@ -48,7 +48,7 @@ static void send_acknowledge(IbQp *qp, uint8_t syndrome, int64_t psn)
                         .psn = psn,
                         .syndrome = syndrome,
                         .msn = qp->responder.msn };
-    RoceFrame frame;
+    IbFrame frame;
 
     qp->responder.ack_due = false;
     qp->responder.nak_due = 0;
@@ -112,7 +112,7 @@ static void send_reply(IbQp *qp, IbReply *reply)
         .original = reply->original,
         .payload_size = MIN(source.length, qp->attributes.mtu),
     };
-    RoceFrame frame;
+    IbFrame frame;
     KeyError error;
 
     ib_build(qp, &qp->attributes.path, &packet, &frame);

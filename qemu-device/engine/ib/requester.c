@@ -20,7 +20,7 @@ static bool service_allows(const IbQp *qp, const WorkRequest *request)
 
 static void validate(const IbQp *qp, WorkRequest *request)
 {
-    if (request->status || request->opcode == WORK_LOCAL) {
+    if (request->status || request->opcode == WORK_LOCAL || request->prebuilt) {
         return;
     }
     if (!service_allows(qp, request)) {
@@ -41,7 +41,8 @@ static WorkRequest *fetch(IbQp *qp)
         validate(qp, request);
         request->begin = request->end = requester->cursor_psn;
         if (!request->status && request->opcode != WORK_LOCAL) {
-            request->end += ib_packet_count(qp, request->length);
+            request->end +=
+                request->prebuilt ? 1 : ib_packet_count(qp, request->length);
         }
         requester->cursor = request;
     }
@@ -134,7 +135,8 @@ static void advance(IbQp *qp, WorkRequest *request)
     }
 }
 
-static bool send_packet(IbQp *qp, WorkRequest *request)
+/* False if it has to wait for room. */
+static bool transmit_packet(IbQp *qp, WorkRequest *request)
 {
     IbRequester *requester = &qp->requester;
     const Path *path =
@@ -142,7 +144,7 @@ static bool send_packet(IbQp *qp, WorkRequest *request)
     uint64_t offset =
         (requester->cursor_psn - request->begin) * qp->attributes.mtu;
     IbPacket packet;
-    RoceFrame frame;
+    IbFrame frame;
 
     ib_completer_start_timer(qp);
     if (!ib_has_room(qp, path)) {
@@ -150,11 +152,24 @@ static bool send_packet(IbQp *qp, WorkRequest *request)
     }
     packet = packet_at(qp, request, requester->cursor_psn, offset);
     ib_build(qp, path, &packet, &frame);
-    if (!work_gather(&qp->qp, request, offset, frame.payload,
-                     packet.payload_size)) {
+    if (work_gather(&qp->qp, request, offset, frame.payload,
+                    packet.payload_size)) {
+        ib_transmit(qp, path, &packet, &frame);
+    }
+    return true;
+}
+
+static bool send_packet(IbQp *qp, WorkRequest *request)
+{
+    IbRequester *requester = &qp->requester;
+
+    if (!(request->prebuilt ? ib_transmit_prebuilt :
+                              transmit_packet)(qp, request)) {
+        return false;
+    }
+    if (request->status) {
         return true;
     }
-    ib_transmit(qp, path, &packet, &frame);
     advance(qp, request);
     if (!ib_is_reliable(qp)) {
         requester->unacked_psn = requester->cursor_psn;

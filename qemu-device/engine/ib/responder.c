@@ -352,22 +352,26 @@ void ib_datagram_receive(IbQp *qp, const IbPacket *packet, const Frame *frame)
 
     if (!qp_fetch_receive(&qp->qp, 0)) {
         qp->counters->out_of_buffer++;
+        if (qp == qp->endpoint->smi) {
+            qp->endpoint->link->pma.counters[PMA_VL15_DROPPED]++;
+        }
         return;
     }
     receive = qp->qp.receive;
     /* Anyone can send too much, so that must not stop the QP. */
     if (!receive->status && arrival.length > receive->length) {
-        if (!qp->attributes.gsi) {
+        if (!qp->attributes.gsi && qp != qp->endpoint->smi) {
             receive->status = STATUS_LOCAL_LENGTH;
             fail_receive(qp);
         }
         return;
     }
-    roce_copy_grh(grh, frame);
-    if (work_scatter(&qp->qp, receive, 0, grh, sizeof(grh)) &&
+    if ((!ib_frame_copy_grh(grh, frame) ||
+         work_scatter(&qp->qp, receive, 0, grh, sizeof(grh))) &&
         work_scatter(&qp->qp, receive, sizeof(grh), packet->payload,
                      packet->payload_size)) {
         arrival.frame = frame;
+        arrival.pkey_index = ib_pkey_index(qp, packet);
         qp_finish_receive(&qp->qp, &arrival);
     } else {
         fail_receive(qp);

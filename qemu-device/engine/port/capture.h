@@ -9,7 +9,8 @@
 
 typedef struct Capture Capture;
 
-Capture *capture_open(Host *host, const char *path, GError **error);
+Capture *capture_open(Host *host, const char *path, bool infiniband,
+                      GError **error);
 void capture_close(Capture *capture);
 
 /* A write error is logged once, and ends the capture. */

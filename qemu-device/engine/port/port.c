@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "engine/port/port.h"
 
+#include "engine/wire/ib-frame.h"
+
 #define LOOP_CAPACITY 64
 
 enum {
@@ -72,9 +74,29 @@ static void transmit(Port *port, const uint8_t *frame, size_t size)
 {
     Host *host = port->bus->host;
 
-    if (crosses(port, &port->sent, frame, size)) {
+    if (!crosses(port, &port->sent, frame, size)) {
+        return;
+    }
+    if (port->far_end.receive) {
+        port->far_end.receive(port->far_end.opaque, frame, size);
+    } else {
         port->wire_full = !host->send_frame(host, frame, size);
     }
+}
+
+void port_signal(Port *port, const uint8_t packet[LINK_PACKET_SIZE])
+{
+    Host *host = port->bus->host;
+
+    if (port->carrier) {
+        port->wire_full = !host->send_frame(host, packet, LINK_PACKET_SIZE);
+    }
+}
+
+bool port_parse(const Port *port, Frame *frame, const uint8_t *data,
+                size_t size)
+{
+    return (port->infiniband ? lrh_parse : frame_parse)(frame, data, size);
 }
 
 static void travel(Port *port, Journey journey, const uint8_t *data,
@@ -83,7 +105,7 @@ static void travel(Port *port, Journey journey, const uint8_t *data,
     Frame frame;
 
     if (journey.direction == DIR_RX) {
-        if (frame_parse(&frame, data, size)) {
+        if (port_parse(port, &frame, data, size)) {
             port->ops->deliver(port->owner, &frame, journey.origin);
         }
         return;
@@ -171,7 +193,7 @@ static void arrive(Port *port, const uint8_t *data, size_t size, Origin origin)
 {
     Frame frame;
 
-    if (!frame_parse(&frame, data, size)) {
+    if (!port_parse(port, &frame, data, size)) {
         return;
     }
     if (bus_watches(port->bus, EVENT_PACKET) && !port->bus->halted) {
@@ -188,7 +210,9 @@ static void arrive(Port *port, const uint8_t *data, size_t size, Origin origin)
 
 void port_receive(Port *port, const uint8_t *frame, size_t size)
 {
-    if (crosses(port, &port->received, frame, size)) {
+    if (port->infiniband && size == LINK_PACKET_SIZE) {
+        port->ops->take_signal(port->owner, frame);
+    } else if (crosses(port, &port->received, frame, size)) {
         arrive(port, frame, size, (Origin){ 0 });
     }
 }

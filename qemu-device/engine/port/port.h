@@ -7,6 +7,8 @@
 #include "engine/port/capture.h"
 #include "engine/port/traffic.h"
 
+#define LINK_PACKET_SIZE 6
+
 typedef enum Route {
     ROUTE_WIRE = 1,
     ROUTE_LOOP = 2,
@@ -28,7 +30,8 @@ static inline void label_add(PacketLabel *label, EventValue value)
 #define PACKET_PROTOCOLS(X, _) \
     X(_, ETHERNET, 0)          \
     X(_, ROCE, 1)              \
-    X(_, IWARP, 2)
+    X(_, IWARP, 2)             \
+    X(_, INFINIBAND, 3)
 NAMED_ENUM(PacketProtocol, PACKET_, packet_protocol_names, PACKET_PROTOCOLS);
 
 /* Where a frame has come from. */
@@ -42,7 +45,15 @@ typedef struct PortOps {
     bool (*label)(void *owner, const Frame *frame, PacketLabel *label);
     void (*deliver)(void *owner, const Frame *frame, Origin origin);
     void (*link_changed)(void *owner, bool up);
+    /* InfiniBand only: what the far end has given to port_signal(). */
+    void (*take_signal)(void *owner, const uint8_t *packet);
 } PortOps;
+
+/* Takes the frames for the wire, in place of the host. */
+typedef struct FarEnd {
+    void (*receive)(void *opaque, const uint8_t *frame, size_t size);
+    void *opaque;
+} FarEnd;
 
 /* Something that has frames to send, and whose alarm rings when it may. */
 typedef struct Sender {
@@ -61,6 +72,8 @@ typedef struct Port {
     Bus *bus;
     const PortOps *ops;
     void *owner;
+    bool infiniband; /* or else Ethernet */
+    FarEnd far_end;  /* optional */
     Capture *capture;
     PortCounters sent, received;
     size_t max_frame; /* that the wire carries; the model may lower it */
@@ -102,6 +115,13 @@ void port_send(Port *port, const uint8_t *frame, size_t size, Route route,
 
 /* Send a frame of another PCI function, which no packet rule sees. */
 void port_forward(Port *port, const uint8_t *frame, size_t size);
+
+/* Send a link packet, in any state. No rule, capture or counter sees it. */
+void port_signal(Port *port, const uint8_t packet[LINK_PACKET_SIZE]);
+
+/* As this port's kind of link frames it. */
+bool port_parse(const Port *port, Frame *frame, const uint8_t *data,
+                size_t size);
 
 void port_receive(Port *port, const uint8_t *frame, size_t size);
 

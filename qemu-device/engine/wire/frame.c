@@ -100,6 +100,16 @@ static size_t parse_ipv6(Frame *frame, size_t start, bool loosely)
     return payload;
 }
 
+void frame_parse_grh(Frame *frame, size_t start)
+{
+    if (parse_ipv6(frame, start, false) == start + IPV6_HEADER_SIZE &&
+        frame->protocol == IP_PROTOCOL_BTH) {
+        frame->path.global = true;
+        frame->grh = start;
+        frame->bth = start + IPV6_HEADER_SIZE;
+    }
+}
+
 static void parse_transport(Frame *frame, size_t start)
 {
     bool tcp = frame->protocol == IP_PROTOCOL_TCP;
@@ -151,6 +161,9 @@ static bool parse(Frame *frame, const uint8_t *data, size_t size, bool loosely)
         frame->payload = parse_ipv4(frame, start, loosely);
     } else if (frame->ethertype == ETHER_IPV6) {
         frame->payload = parse_ipv6(frame, start, loosely);
+    } else if (frame->ethertype == ETHER_ROCE_V1 && !loosely) {
+        frame->path.framing = FRAMING_ROCE_V1;
+        frame_parse_grh(frame, start);
     }
     if (frame->payload) {
         frame->ip = start;
@@ -219,8 +232,8 @@ static size_t build_ipv4(uint8_t *header, const Path *path, uint8_t protocol,
     return IPV4_HEADER_SIZE;
 }
 
-static size_t build_ipv6(uint8_t *header, const Path *path, uint8_t protocol,
-                         size_t payload_size)
+size_t ipv6_build(uint8_t *header, const Path *path, uint8_t protocol,
+                  size_t payload_size)
 {
     memset(header, 0, IPV6_HEADER_SIZE);
     field_set(header, ipv6_header.version, 6);
@@ -237,7 +250,8 @@ static size_t build_ipv6(uint8_t *header, const Path *path, uint8_t protocol,
 size_t frame_build(uint8_t *data, const Path *path, uint8_t protocol,
                    size_t payload_size)
 {
-    bool ipv4 = ip_is_v4(&path->source);
+    bool grh = path->framing == FRAMING_ROCE_V1;
+    bool ipv4 = !grh && ip_is_v4(&path->source);
     size_t size = ETHERTYPE_OFFSET;
 
     memcpy(data, &path->destination_mac, MAC_SIZE);
@@ -247,8 +261,11 @@ size_t frame_build(uint8_t *data, const Path *path, uint8_t protocol,
         store_be(data + size + 2, 2, path->vlan_tag);
         size += VLAN_TAG_SIZE;
     }
-    store_be(data + size, 2, ipv4 ? ETHER_IPV4 : ETHER_IPV6);
+    store_be(data + size, 2,
+             grh  ? ETHER_ROCE_V1 :
+             ipv4 ? ETHER_IPV4 :
+                    ETHER_IPV6);
     size += 2;
-    return size + (ipv4 ? build_ipv4 : build_ipv6)(data + size, path, protocol,
+    return size + (ipv4 ? build_ipv4 : ipv6_build)(data + size, path, protocol,
                                                    payload_size);
 }

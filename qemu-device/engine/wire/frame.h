@@ -22,11 +22,13 @@ enum {
     ETHER_IPV4 = 0x0800,
     ETHER_VLAN = 0x8100,
     ETHER_IPV6 = 0x86dd,
-    ETHER_SERVICE_VLAN = 0x88a8
+    ETHER_SERVICE_VLAN = 0x88a8,
+    ETHER_ROCE_V1 = 0x8915
 };
 enum {
     IP_PROTOCOL_TCP = 6,
-    IP_PROTOCOL_UDP = 17
+    IP_PROTOCOL_UDP = 17,
+    IP_PROTOCOL_BTH = 0x1b /* in a GRH */
 };
 
 #define IPV4_HEADER(F)                \
@@ -70,6 +72,13 @@ typedef struct IpAddress {
     uint8_t bytes[16];
 } IpAddress;
 
+/* What comes before the transport's headers. */
+typedef enum Framing {
+    FRAMING_IP,         /* Ethernet and IP, as in RoCE v2 */
+    FRAMING_ROCE_V1,    /* Ethernet and a GRH */
+    FRAMING_INFINIBAND, /* an LRH, and if the path is global a GRH */
+} Framing;
+
 /* All that addresses a packet, as its sender sees it. */
 typedef struct Path {
     Mac source_mac, destination_mac;
@@ -79,6 +88,10 @@ typedef struct Path {
     uint8_t traffic_class, hop_limit;
     uint32_t flow_label;
     uint16_t source_port, destination_port;
+    Framing framing;
+    bool global;
+    uint8_t sl, vl;
+    uint16_t source_lid, destination_lid;
 } Path;
 
 /* A parsed frame. The offsets are 0 for the layers that it lacks. */
@@ -95,6 +108,7 @@ typedef struct Frame {
     size_t payload;   /* of the IP packet; it may lie past the end */
     size_t transport; /* a whole TCP or UDP header is here */
     size_t end;       /* of the IP packet, before any padding */
+    size_t grh, bth;  /* in framings other than IP */
 } Frame;
 
 static inline Mac mac_from_number(uint64_t number)
@@ -136,6 +150,19 @@ bool frame_parse(Frame *frame, const uint8_t *data, size_t size);
  * the outer, past a routing header, and whatever length the IP header states.
  */
 bool frame_parse_loosely(Frame *frame, const uint8_t *data, size_t size);
+
+/* Go on at a GRH, which has the shape of an IPv6 header. */
+void frame_parse_grh(Frame *frame, size_t start);
+size_t ipv6_build(uint8_t *header, const Path *path, uint8_t protocol,
+                  size_t payload_size);
+
+/* Put ones in all that a router may change. */
+static inline void ipv6_mask_variants(uint8_t *header)
+{
+    field_set(header, ipv6_header.traffic_class, UINT64_MAX);
+    field_set(header, ipv6_header.flow_label, UINT64_MAX);
+    field_set(header, ipv6_header.hop_limit, UINT64_MAX);
+}
 
 /* Whether the IPv4 header's checksum holds; true for IPv6. */
 bool frame_ip_checksum_ok(const Frame *frame);

@@ -135,7 +135,7 @@ uint8_t *ib_packet_build(uint8_t *data, const IbPacket *packet)
     field_set(data, bth.service, packet->service >> SERVICE_SHIFT);
     field_set(data, bth.operation, ib_operation(packet->traits));
     field_set(data, bth.solicited, packet->solicited);
-    field_set(data, bth.migrated, 1);
+    field_set(data, bth.migrated, !packet->armed);
     field_set(data, bth.padding, padding);
     field_set(data, bth.pkey, packet->pkey);
     field_set(data, bth.qpn, packet->qpn);
@@ -170,6 +170,7 @@ bool ib_packet_parse(IbPacket *packet, const uint8_t *data, size_t size)
         .service = field_get(data, bth.service) << SERVICE_SHIFT,
         .traits = operation_traits[field_get(data, bth.operation)],
         .solicited = field_get(data, bth.solicited),
+        .armed = !field_get(data, bth.migrated),
         .ack_request = field_get(data, bth.ack_request),
         .pkey = field_get(data, bth.pkey),
         .qpn = field_get(data, bth.qpn),

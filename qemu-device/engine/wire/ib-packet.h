@@ -10,6 +10,7 @@
 #define IB_MAX_HEADERS (IB_BTH_SIZE + 4 + 28)
 #define IB_PSN_MASK 0xffffffu
 #define IB_MULTICAST_QPN 0xffffffu
+#define IB_SMI_QPN 0
 #define IB_GSI_QPN 1
 #define IB_GSI_QKEY 0x80010000u
 #define IB_DEFAULT_PKEY 0xffff
@@ -57,6 +58,7 @@ typedef struct IbPacket {
     IbService service;
     unsigned traits;
     bool solicited, ack_request;
+    bool armed; /* for path migration: MigReq is clear */
     uint16_t pkey;
     uint32_t qpn, psn;
 

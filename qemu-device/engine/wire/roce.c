@@ -3,9 +3,6 @@
 
 #include <isa-l/crc.h>
 
-#define LRH_SIZE 8
-#define BTH_VARIANT_BYTE 4
-
 /* The CRC of an IP packet, with ones for all that a router may change. */
 static uint32_t invariant_crc(const uint8_t *ip, size_t ip_header_size,
                               size_t size)
@@ -22,9 +19,7 @@ static uint32_t invariant_crc(const uint8_t *ip, size_t ip_header_size,
         field_set(header, ipv4_header.hop_limit, UINT64_MAX);
         field_set(header, ipv4_header.checksum, UINT64_MAX);
     } else {
-        field_set(header, ipv6_header.traffic_class, UINT64_MAX);
-        field_set(header, ipv6_header.flow_label, UINT64_MAX);
-        field_set(header, ipv6_header.hop_limit, UINT64_MAX);
+        ipv6_mask_variants(header);
     }
     header += ip_header_size;
     field_set(header, udp_header.checksum, UINT64_MAX);
@@ -34,9 +29,9 @@ static uint32_t invariant_crc(const uint8_t *ip, size_t ip_header_size,
     return crc32_gzip_refl(crc, ip + headers, size - headers);
 }
 
-void roce_build(RoceFrame *frame, const Path *path, const IbPacket *packet)
+void roce_build(IbFrame *frame, const Path *path, const IbPacket *packet)
 {
-    size_t length = UDP_HEADER_SIZE + ib_packet_size(packet) + ROCE_ICRC_SIZE;
+    size_t length = UDP_HEADER_SIZE + ib_packet_size(packet) + ICRC_SIZE;
     uint8_t *udp;
 
     frame->ip = ETHERNET_HEADER_SIZE + (path->tagged ? VLAN_TAG_SIZE : 0);
@@ -51,11 +46,11 @@ void roce_build(RoceFrame *frame, const Path *path, const IbPacket *packet)
     frame->payload = ib_packet_build(udp + UDP_HEADER_SIZE, packet);
 }
 
-void roce_seal(RoceFrame *frame)
+void roce_seal(IbFrame *frame)
 {
-    size_t end = frame->size - ROCE_ICRC_SIZE;
+    size_t end = frame->size - ICRC_SIZE;
 
-    store_le(frame->data + end, ROCE_ICRC_SIZE,
+    store_le(frame->data + end, ICRC_SIZE,
              invariant_crc(frame->data + frame->ip,
                            frame->transport - frame->ip, end - frame->ip));
 }
@@ -70,17 +65,17 @@ bool roce_parse(IbPacket *packet, const Frame *frame)
     return frame_is_roce(frame) &&
            frame->transport - frame->ip == plain_header &&
            field_get(udp, udp_header.length) == length &&
-           length >= UDP_HEADER_SIZE + ROCE_ICRC_SIZE &&
+           length >= UDP_HEADER_SIZE + ICRC_SIZE &&
            ib_packet_parse(packet, udp + UDP_HEADER_SIZE,
-                           length - UDP_HEADER_SIZE - ROCE_ICRC_SIZE);
+                           length - UDP_HEADER_SIZE - ICRC_SIZE);
 }
 
 bool roce_intact(const Frame *frame)
 {
-    size_t end = frame->end - ROCE_ICRC_SIZE;
+    size_t end = frame->end - ICRC_SIZE;
 
     return frame_ip_checksum_ok(frame) &&
-           load_le(frame->data + end, ROCE_ICRC_SIZE) ==
+           load_le(frame->data + end, ICRC_SIZE) ==
                invariant_crc(frame->data + frame->ip,
                              frame->transport - frame->ip, end - frame->ip);
 }
@@ -96,7 +91,7 @@ void roce_copy_grh(uint8_t grh[GRH_SIZE], const Frame *frame)
 unsigned roce_path_mtu(unsigned ethernet_mtu)
 {
     unsigned overhead =
-        IPV6_HEADER_SIZE + UDP_HEADER_SIZE + IB_MAX_HEADERS + ROCE_ICRC_SIZE;
+        IPV6_HEADER_SIZE + UDP_HEADER_SIZE + IB_MAX_HEADERS + ICRC_SIZE;
     unsigned mtu = IB_MAX_MTU;
 
     while (mtu > 256 && mtu + overhead > ethernet_mtu) {

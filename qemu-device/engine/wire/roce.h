@@ -3,24 +3,13 @@
 #ifndef RNICEMU_ENGINE_WIRE_ROCE_H
 #define RNICEMU_ENGINE_WIRE_ROCE_H
 
-#include "engine/wire/frame.h"
-#include "engine/wire/ib-packet.h"
+#include "engine/wire/ib-frame.h"
 
 #define ROCE_UDP_PORT 4791
-#define ROCE_ICRC_SIZE 4
-#define GRH_SIZE 40
-
-typedef struct RoceFrame {
-    size_t size;
-    size_t ip, transport;
-    uint8_t *payload;
-    uint8_t data[FRAME_MAX_HEADERS + UDP_HEADER_SIZE + IB_MAX_HEADERS +
-                 IB_MAX_MTU + ROCE_ICRC_SIZE];
-} RoceFrame;
 
 /* Write the headers. Fill in the payload, and then seal the frame. */
-void roce_build(RoceFrame *frame, const Path *path, const IbPacket *packet);
-void roce_seal(RoceFrame *frame);
+void roce_build(IbFrame *frame, const Path *path, const IbPacket *packet);
+void roce_seal(IbFrame *frame);
 
 static inline bool frame_is_roce(const Frame *frame)
 {

@@ -128,7 +128,7 @@ static void forge_frame(Pair *pair, Script *script)
         pair->b.machine->last_frame ?
             g_bytes_get_data(pair->b.machine->last_frame, &size) :
             NULL;
-    RoceFrame forged;
+    IbFrame forged;
     Frame frame;
 
     if (!last || size > sizeof(forged.data)) {

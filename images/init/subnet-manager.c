@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "images/init/subnet-manager.h"
+
+#include <err.h>
+#include <signal.h>
+
+#include "images/init/system.h"
+
+#define PID_FILE "/run/rnicemu/opensm.pid"
+/* With no switch to send a trap, only a sweep finds a link that is back. */
+#define SWEEP_SECONDS 5
+/* An emulated guest on a busy host answers late. */
+#define TIMEOUT_MILLISECONDS 2000
+#define END_POLLS 500
+
+static bool is_opensm(pid_t pid)
+{
+    g_autofree char *name = read_text("/proc/%d/comm", pid);
+
+    return g_str_equal(name, "opensm");
+}
+
+static void stop(void)
+{
+    g_autofree char *text = read_text(PID_FILE);
+    pid_t pid = (pid_t)g_ascii_strtoull(text, NULL, 10);
+
+    for (unsigned i = 0; i < END_POLLS && is_opensm(pid); i++) {
+        kill(pid, SIGKILL);
+        g_usleep(10000);
+    }
+}
+
+bool subnet_manager_restart(void)
+{
+    stop();
+    if (!run_words("opensm --daemon --pidfile " PID_FILE
+                   " --sweep %d --timeout %d",
+                   SWEEP_SECONDS, TIMEOUT_MILLISECONDS)) {
+        warnx("cannot start opensm");
+        return false;
+    }
+    return true;
+}
