@@ -100,6 +100,7 @@ typedef struct IbEndpoint {
     /* For a card that keeps its own groups. Gives the number of members. */
     unsigned (*list_group)(struct IbEndpoint *endpoint, const IpAddress *group,
                            IbMember members[IB_MAX_MEMBERS]);
+    void *owner;  /* for that function */
     IbLink *link; /* NULL on Ethernet */
     struct IbQp *smi, *gsi;
     /* Frames to this MAC stay in the card, like those to the sender's own. */

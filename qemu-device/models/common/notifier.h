@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* When a completion queue owes an event. Both functions say if it does now. */
+/* When a completion queue owes an event. Producing and arming say so. */
 #ifndef RNICEMU_MODELS_COMMON_NOTIFIER_H
 #define RNICEMU_MODELS_COMMON_NOTIFIER_H
 
+#include "engine/core/bus.h"
 #include "models/common/entry.h"
 
 #define CQ_INDEX_MASK 0xffffffu
@@ -17,6 +18,9 @@ typedef struct Notifier {
     uint64_t produced;
     uint64_t solicited_end; /* past the latest solicited or failed entry */
     Arming arming;
+    /* For a card that reads a big-endian consumer index from the guest. */
+    uint64_t record;
+    uint32_t consumed; /* as last read */
 } Notifier;
 
 static inline bool notifier_fire(Notifier *notifier, bool due)
@@ -51,6 +55,25 @@ static inline bool notifier_arm(Notifier *notifier, uint32_t consumed,
     notifier->arming =
         MAX(notifier->arming, solicited_only ? ARMED_SOLICITED : ARMED_ANY);
     return notifier_fire(notifier, unread > unwanted);
+}
+
+static inline uint32_t notifier_unread(const Notifier *notifier)
+{
+    return (notifier->produced - notifier->consumed) & CQ_INDEX_MASK;
+}
+
+/* The record is read only when the old index says that there is no room. */
+static inline bool notifier_holds_fewer_than(Bus *bus, Notifier *notifier,
+                                             uint32_t count)
+{
+    uint8_t record[4];
+
+    if (notifier_unread(notifier) >= count &&
+        bus_read(bus, DMA_DOORBELL_RECORD, notifier->record, record,
+                 sizeof(record))) {
+        notifier->consumed = load_be(record, sizeof(record));
+    }
+    return notifier_unread(notifier) < count;
 }
 
 #endif

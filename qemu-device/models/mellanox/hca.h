@@ -107,6 +107,19 @@ static inline uint32_t hca_modifier(const Call *call)
     return field_get(call->input, hcr.in_modifier);
 }
 
+typedef struct HcaSetting {
+    Field field;
+    uint64_t value;
+} HcaSetting;
+
+static inline void hca_write_settings(uint8_t *data, const HcaSetting *settings,
+                                      size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        field_set(data, settings[i].field, settings[i].value);
+    }
+}
+
 /* command-register.c */
 void hca_read_register(Card *card, Access *access);
 void hca_write_register(Card *card, const Access *access);

@@ -26,7 +26,6 @@ typedef struct Mlx5Cq {
     uint32_t number;
     Ring ring;
     Notifier notifier;
-    uint32_t consumed; /* as last read from the doorbell record */
     uint32_t reminded; /* the index at the last arming that was due at once */
     Alarm reminder;
     uint8_t context[MLX5_CQC_SIZE];
@@ -78,6 +77,7 @@ static unsigned create_cq(Call *call)
     memcpy(draft.context, call->input + mlx5_create_cq_in_cq_context,
            sizeof(draft.context));
     field_set(draft.context, mlx5_cqc.status, 0);
+    draft.notifier.record = field_get(draft.context, mlx5_cqc.dbr_addr);
     if (!mlx5_referred(call, &mlx5->eqs, eqn_of(&draft)) ||
         !mlx5_referred(call, &mlx5->uars,
                        field_get(draft.context, mlx5_cqc.uar_page))) {
@@ -142,25 +142,6 @@ bool mlx5_cq_works(const Mlx5 *mlx5, uint32_t cqn)
     return cq && !has_failed(cq);
 }
 
-static uint32_t unread(const Mlx5Cq *cq)
-{
-    return (cq->notifier.produced - cq->consumed) & CQ_INDEX_MASK;
-}
-
-/* The record is read only when the old index says that there is no room. */
-static bool holds_fewer_than(Mlx5Cq *cq, uint32_t count)
-{
-    uint8_t record[4];
-
-    if (unread(cq) >= count &&
-        bus_read(&cq->mlx5->card.bus, DMA_DOORBELL_RECORD,
-                 field_get(cq->context, mlx5_cqc.dbr_addr), record,
-                 sizeof(record))) {
-        cq->consumed = load_be(record, sizeof(record));
-    }
-    return unread(cq) < count;
-}
-
 static bool publish(Mlx5Cq *cq, uint8_t *data)
 {
     uint32_t index = cq->notifier.produced;
@@ -169,7 +150,8 @@ static bool publish(Mlx5Cq *cq, uint8_t *data)
         return false;
     }
     if (!field_get(cq->context, mlx5_cqc.oi) &&
-        !holds_fewer_than(cq, ring_depth(&cq->ring))) {
+        !notifier_holds_fewer_than(&cq->mlx5->card.bus, &cq->notifier,
+                                   ring_depth(&cq->ring))) {
         fail(cq, SYNDROME_OVERRUN);
     } else if (!ring_publish(&cq->mlx5->card.bus, DMA_CQE, &cq->ring, index,
                              data, MLX5_BLOCK_SIZE, mlx5_owner.bit,
@@ -234,7 +216,9 @@ static unsigned resize(const Call *call, Mlx5Cq *cq)
         return status;
     }
     field_set(marker, mlx5_cqe.opcode, MLX5_CQE_RESIZE_CQ);
-    if (!holds_fewer_than(cq, MIN(ring_depth(&ring), ring_depth(&cq->ring)))) {
+    if (!notifier_holds_fewer_than(
+            &cq->mlx5->card.bus, &cq->notifier,
+            MIN(ring_depth(&ring), ring_depth(&cq->ring)))) {
         status = call_refuse(call, MLX5_BAD_SIZE_OUTS_CQES_ERR,
                              "the unread entries do not fit");
     } else if (!publish(cq, marker)) {
@@ -284,7 +268,7 @@ static unsigned query_cq(Call *call)
         return MLX5_BAD_RES_ERR;
     }
     memcpy(context, cq->context, sizeof(cq->context));
-    field_set(context, mlx5_cqc.consumer_counter, cq->consumed);
+    field_set(context, mlx5_cqc.consumer_counter, cq->notifier.consumed);
     field_set(context, mlx5_cqc.producer_counter, cq->notifier.produced);
     return MLX5_OK;
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the card is as a whole, with and without the FPGA. */
+#include "models/mellanox/emits.h"
 #include "models/mlx5/ethernet/ethernet.h"
 #include "models/mlx5/fpga/fpga.h"
 #include "models/mlx5/parts.h"
@@ -46,13 +47,9 @@ static const CommandSet commands = COMMAND_SET(COMMON_TABLES);
 static const CommandSet fpga_commands =
     COMMAND_SET(COMMON_TABLES, mlx5_fpga_commands);
 
-#define NAMED_CQ(F) F(cqn, BE(0, 4))
-LAYOUT(named_cq, NAMED_CQ);
-#define NAMED_QP(F) F(qpn, BE(0, 4))
-LAYOUT(named_qp, NAMED_QP);
-#define NAMED_SRQ(F) F(srqn, BE(0, 4))
-LAYOUT(named_srq, NAMED_SRQ);
-#define PAGE_COUNTS(F) F(take, BE(0, 2)) F(give_back, BE(2, 2))
+#define PAGE_COUNTS(F) \
+    F(take, BE(0, 2))  \
+    F(give_back, BE(2, 2))
 LAYOUT(page_counts, PAGE_COUNTS);
 #define NAMED_SLOT(F) F(slot, BE32(0, 4, 0))
 LAYOUT(named_slot, NAMED_SLOT);

@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Completion queues. */
+#include "models/common/notifier.h"
+#include "models/mlx4/mlx4.h"
+
+enum {
+    RESIZE = 0,
+    MODERATE = 1
+};
+
+typedef struct Mlx4Cq {
+    Mlx4 *mlx4;
+    uint32_t number, uar, eqn;
+    Ring ring;
+    Notifier notifier;
+    bool failed;
+    /* An event waits this long, or for this many entries. */
+    uint16_t period, most_waiting;
+    unsigned waiting;
+    Alarm moderation;
+} Mlx4Cq;
+
+static void notify(void *opaque)
+{
+    Mlx4Cq *cq = opaque;
+
+    alarm_cancel(&cq->moderation);
+    cq->waiting = 0;
+    hca_report_completion(&cq->mlx4->hca, cq->eqn, cq->number);
+}
+
+static unsigned take_ring(const Call *call, uint32_t first, Ring *ring)
+{
+    const uint8_t *context = hca_inbox(call);
+
+    *ring = (Ring){ .depth_shift = field_get(context, mlx4_cqc.log_cq_size),
+                    .entry_shift = MLX4_CQE_SHIFT };
+    return mlx4_take_ring(call, field_get(context, mlx4_cqc.mtt_offset),
+                          field_get(context, mlx4_cqc.log_page_size), first,
+                          ring);
+}
+
+static void moderate(Mlx4Cq *cq, const uint8_t *context)
+{
+    cq->period = field_get(context, mlx4_cqc.cq_period);
+    cq->most_waiting = field_get(context, mlx4_cqc.cq_max_count);
+}
+
+static unsigned create_cq(Call *call)
+{
+    Mlx4 *mlx4 = mlx4_of(call->card);
+    const uint8_t *context = hca_inbox(call);
+    uint32_t eqn = field_get(context, mlx4_cqc.comp_eqn);
+    unsigned status = hca_check_vacant(call, &mlx4->cqs);
+    Mlx4Cq *cq;
+    Ring ring;
+
+    if (!status && !objects_find(&mlx4->eqs, eqn)) {
+        status =
+            call_refuse(call, MLX_BAD_RESOURCE, "there is no EQ 0x%x", eqn);
+    }
+    if (status || (status = take_ring(call, 0, &ring))) {
+        return status;
+    }
+    cq = objects_add(&mlx4->cqs, hca_modifier(call), sizeof(*cq));
+    *cq = (Mlx4Cq){ mlx4, hca_modifier(call),
+                    field_get(context, mlx4_cqc.usr_page), eqn, ring };
+    cq->notifier.record = field_get(context, mlx4_cqc.db_rec_addr);
+    moderate(cq, context);
+    alarm_init(&cq->moderation, call->card->bus.clock, notify, cq);
+    return MLX_OK;
+}
+
+void mlx4_free_cq(void *opaque)
+{
+    Mlx4Cq *cq = opaque;
+
+    alarm_cancel(&cq->moderation);
+    card_memory_free(&cq->mlx4->hca.card, cq->ring.pages.kept);
+    g_free(cq);
+}
+
+static unsigned destroy_cq(Call *call)
+{
+    return hca_destroy(call, &mlx4_of(call->card)->cqs);
+}
+
+static void fail(Mlx4Cq *cq, unsigned syndrome)
+{
+    if (!cq->failed) {
+        cq->failed = true;
+        cq->mlx4->cq_overruns += syndrome == HCA_CQ_OVERRUN;
+        hca_report_cq_error(&cq->mlx4->hca, cq->number, syndrome);
+    }
+}
+
+void mlx4_cq_overrun(void *cq)
+{
+    fail(cq, HCA_CQ_OVERRUN);
+}
+
+bool mlx4_cq_works(const Mlx4 *mlx4, uint32_t cqn)
+{
+    const Mlx4Cq *cq = objects_find(&mlx4->cqs, cqn);
+
+    return cq && !cq->failed;
+}
+
+static bool publish(Mlx4Cq *cq, uint8_t *data)
+{
+    Bus *bus = mlx4_bus(cq->mlx4);
+    uint32_t index = cq->notifier.produced;
+
+    if (cq->failed) {
+        return false;
+    }
+    if (!notifier_holds_fewer_than(bus, &cq->notifier, ring_depth(&cq->ring))) {
+        fail(cq, HCA_CQ_OVERRUN);
+    } else if (!ring_publish(bus, DMA_CQE, &cq->ring, index, data,
+                             MLX4_CQE_SIZE, hca_owner.bit,
+                             ring_odd_lap(&cq->ring, index))) {
+        fail(cq, HCA_CQ_ACCESS_ERROR);
+    }
+    return !cq->failed;
+}
+
+static void notify_moderately(Mlx4Cq *cq)
+{
+    if (!cq->period || ++cq->waiting >= cq->most_waiting) {
+        notify(cq);
+    } else if (!alarm_pending(&cq->moderation)) {
+        alarm_set(&cq->moderation, cq->period * TIME_US);
+    }
+}
+
+static void write_completion(Card *card, Entry *entry)
+{
+    Mlx4Cq *cq = objects_find(&mlx4_of(card)->cqs, entry->queue);
+
+    if (cq && publish(cq, entry->data) &&
+        (notifier_produce(&cq->notifier, entry) || cq->waiting)) {
+        notify_moderately(cq);
+    }
+}
+
+const EntryFormat mlx4_completions = {
+    MLX4_CQE_SIZE, mlx4_cqe_type_names,
+    (const Field *const[]){ mlx4_cqe.fields, mlx4_error_cqe.fields, NULL },
+    write_completion
+};
+
+void mlx4_arm_cq(Mlx4 *mlx4, uint32_t uar, uint32_t cqn, uint32_t consumed,
+                 bool solicited_only)
+{
+    Mlx4Cq *cq = objects_find(&mlx4->cqs, cqn);
+
+    if (!cq || cq->uar != uar) {
+        guest_error(mlx4_bus(mlx4), "UAR 0x%x has no CQ 0x%x", uar, cqn);
+    } else if (notifier_arm(&cq->notifier, consumed, solicited_only)) {
+        notify_moderately(cq);
+    }
+}
+
+/* A last entry in the old ring tells the driver how many to carry over. */
+static unsigned resize(const Call *call, Mlx4Cq *cq)
+{
+    uint8_t marker[MLX4_CQE_SIZE] = { 0 };
+    Ring ring;
+    unsigned status = take_ring(call, cq->notifier.produced + 1, &ring);
+
+    if (status) {
+        return status;
+    }
+    field_set(marker, mlx4_cqe.opcode, MLX4_CQE_RESIZE);
+    if (!notifier_holds_fewer_than(
+            &call->card->bus, &cq->notifier,
+            MIN(ring_depth(&ring), ring_depth(&cq->ring)))) {
+        status =
+            call_refuse(call, MLX_BAD_SIZE, "the unread entries do not fit");
+    } else if (!publish(cq, marker)) {
+        status = MLX_BAD_RES_STATE;
+    }
+    card_memory_free(call->card,
+                     status ? ring.pages.kept : cq->ring.pages.kept);
+    if (!status) {
+        cq->notifier.produced++;
+        cq->ring = ring;
+    }
+    return status;
+}
+
+static unsigned modify_cq(Call *call)
+{
+    Mlx4Cq *cq = hca_named(call, &mlx4_of(call->card)->cqs);
+
+    if (!cq) {
+        return MLX_BAD_RES_STATE;
+    }
+    switch (field_get(call->input, hcr.op_modifier)) {
+    case RESIZE:
+        return resize(call, cq);
+    case MODERATE:
+        moderate(cq, hca_inbox(call));
+        return MLX_OK;
+    default:
+        return call_refuse(call, MLX_BAD_OP, "it can only resize and moderate");
+    }
+}
+
+const Command mlx4_cq_commands[] = {
+    { HCA_COMMAND(SW2HW_CQ, create_cq), HCA_PART(mlx4_cqc) },
+    { HCA_COMMAND(HW2SW_CQ, destroy_cq) },
+    { MLX4_COMMAND(MODIFY_CQ, modify_cq), HCA_PART(mlx4_cqc) },
+    { 0 },
+};

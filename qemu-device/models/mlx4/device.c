@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the card is as a whole, on either kind of link. */
+#include "models/mellanox/emits.h"
+#include "models/mlx4/mlx4.h"
+#include "models/mlx4/types.h"
+
+#define INTERNAL_ERROR 0x001805a5 /* any word but 0 would do */
+
+enum {
+    MIN_TIMEOUT,
+    FAR_END
+};
+
+#define PCI_IDENTITY(class)                                         \
+    {                                                               \
+        .vendor = MLX_PCI_VENDOR, .device = MLX4_DEVICE_ID,         \
+        .class_code = (class),                                      \
+        .bar_sizes = { [0] = 1 << 20,                               \
+                       [2] = 2 * MLX4_PAGE_SIZE << MLX4_LOG_UARS }, \
+        .vectors = 1 << MLX4_LOG_EQS, .msix_table = 0x7c000,        \
+        .msix_pending = 0x7d000                                     \
+    }
+static const PciIdentity ethernet_pci = PCI_IDENTITY(0x0200);
+static const PciIdentity infiniband_pci = PCI_IDENTITY(0x0280);
+
+#define COMMON_TABLES                                            \
+    mlx4_boot_commands, mlx4_query_commands, mlx4_icm_commands,  \
+        mlx4_eq_commands, mlx4_cq_commands, mlx4_mpt_commands,   \
+        mlx4_srq_commands, mlx4_qp_commands, mlx4_port_commands, \
+        mlx4_counter_commands
+static const CommandSet ethernet_commands =
+    HCA_COMMAND_SET(mlx4_admit, COMMON_TABLES, mlx4_ethernet_commands);
+static const CommandSet infiniband_commands =
+    HCA_COMMAND_SET(mlx4_admit, COMMON_TABLES);
+
+#define SYNDROME(F) F(syndrome, BE(0, 4))
+LAYOUT(catas, SYNDROME);
+#define NAMED_TOKEN(F) F(token, BE(0, 2))
+LAYOUT(named_token, NAMED_TOKEN);
+
+static void emit_cq_overrun(Card *card, const uint8_t *parameters)
+{
+    objects_visit(&mlx4_of(card)->cqs, field_get(parameters, named_cq.cqn),
+                  mlx4_cq_overrun);
+}
+
+static void emit_qp_fatal(Card *card, const uint8_t *parameters)
+{
+    objects_visit(&mlx4_of(card)->qps, field_get(parameters, named_qp.qpn),
+                  qp_fail_fatally);
+}
+
+static void emit_srq_fatal(Card *card, const uint8_t *parameters)
+{
+    objects_visit(&mlx4_of(card)->srqs, field_get(parameters, named_srq.srqn),
+                  mlx4_srq_fail);
+}
+
+static void emit_stray_completion(Card *card, const uint8_t *parameters)
+{
+    hca_report_command(hca_of(card), field_get(parameters, named_token.token),
+                       MLX_OK, 0);
+}
+
+static const Emit emits[] = {
+    { "CQ_OVERRUN", emit_cq_overrun, named_cq.fields },
+    { "QP_FATAL", emit_qp_fatal, named_qp.fields },
+    { "SRQ_FATAL", emit_srq_fatal, named_srq.fields },
+    { "STRAY_COMPLETION", emit_stray_completion, named_token.fields },
+    { 0 },
+};
+
+static void die(Card *card, const Action *action, const Event *event)
+{
+    uint64_t syndrome;
+
+    field_set(mlx4_of(card)->catas, catas.syndrome,
+              action_parameter(action, NULL, catas.syndrome.name, &syndrome) ?
+                  syndrome :
+                  INTERNAL_ERROR);
+}
+
+static void describe(Vocabulary *vocabulary)
+{
+    qp_describe(vocabulary, mlx4_opcode_names);
+    vocabulary_set_failures(vocabulary, EVENT_WQE, mlx_syndrome_names,
+                            mlx4_error_cqe.syndrome.width,
+                            mlx4_error_cqe.vendor_syndrome.width);
+    ib_describe(vocabulary);
+}
+
+static void describe_infiniband(Vocabulary *vocabulary)
+{
+    describe(vocabulary);
+    ib_describe_link(vocabulary);
+}
+
+/* INIT_HCA says where most of the tables end. */
+static void init(Card *card)
+{
+    Mlx4 *mlx4 = mlx4_of(card);
+    uint32_t first = 1 << MLX4_LOG_RESERVED;
+
+    mlx4->infiniband = card->type == &mlx4_ib_type;
+    mlx4->hca.mailboxes = mlx4_mailboxes;
+    objects_init(&mlx4->qps, card, "qp", first, first, mlx4_free_qp);
+    objects_init(&mlx4->srqs, card, "srq", first, first, mlx4_free_srq);
+    objects_init(&mlx4->cqs, card, "cq", first, first, mlx4_free_cq);
+    objects_init(&mlx4->mpts, card, "mpt", first, first, g_free);
+    objects_init(&mlx4->eqs, card, "eq", 1 << MLX4_LOG_RESERVED_EQS,
+                 1 << MLX4_LOG_EQS, mlx4_free_eq);
+    objects_init(&mlx4->icm, card, "icm_page", 0,
+                 1 << (MLX4_LOG_ICM - MLX4_PAGE_SHIFT), g_free);
+    hca_groups_init(&mlx4->hca);
+    mlx4->lent_mpts = g_hash_table_new(NULL, NULL);
+    ib_endpoint_init(&mlx4->endpoint, &card->port,
+                     card->properties[MIN_TIMEOUT]);
+    mlx4_port_init(mlx4, mlx4->infiniband && card->properties[FAR_END]);
+}
+
+static void reset(Card *card, bool by_bus)
+{
+    Mlx4 *mlx4 = mlx4_of(card);
+
+    memset(mlx4->hca.hcr, 0, sizeof(mlx4->hca.hcr));
+    memset(mlx4->catas, 0, sizeof(mlx4->catas));
+    mlx4->owned &= !by_bus;
+    mlx4->reset_locked = mlx4->has_firmware_area = false;
+    mlx4->phase = MLX4_BOOTING;
+    mlx4_forget_driver(mlx4);
+}
+
+static void destroy(Card *card)
+{
+    Mlx4 *mlx4 = mlx4_of(card);
+
+    ib_link_destroy(&mlx4->link);
+    ib_endpoint_destroy(&mlx4->endpoint);
+    g_hash_table_destroy(mlx4->lent_mpts);
+}
+
+#define MODEL(identity, command_set, describer)                                \
+    {                                                                          \
+        .size = sizeof(Mlx4), .pci = &(identity), .registers = mlx4_registers, \
+        .commands = &(command_set), .completions = &mlx4_completions,          \
+        .events = &mlx4_events, .emits = emits, .describe = (describer),       \
+        .init = init, .reset = reset, .destroy = destroy, .die = die,          \
+        .fatal_parameters = catas.fields                                       \
+    }
+static const CardModel ethernet_model =
+    MODEL(ethernet_pci, ethernet_commands, describe);
+static const CardModel infiniband_model =
+    MODEL(infiniband_pci, infiniband_commands, describe_infiniband);
+
+const CardType mlx4_roce_type = {
+    .name = "mlx4-roce",
+    .product = "Mellanox ConnectX-3 Pro on Ethernet",
+    .drivers = "mlx4_core mlx4_en mlx4_ib",
+    .protocol = PROTOCOL_ROCE,
+    .properties = (const CardProperty[]){ MIN_TIMEOUT_PROPERTY, { 0 } },
+    .model = &ethernet_model,
+};
+
+const CardType mlx4_ib_type = {
+    .name = "mlx4-ib",
+    .product = "Mellanox ConnectX-3 Pro on InfiniBand",
+    .drivers = "mlx4_core mlx4_ib ib_ipoib",
+    .protocol = PROTOCOL_INFINIBAND,
+    .properties =
+        (const CardProperty[]){ MIN_TIMEOUT_PROPERTY, FAR_END_PROPERTY, { 0 } },
+    .model = &infiniband_model,
+};
