@@ -3,7 +3,10 @@
 
 #include <errno.h>
 #include <glib-unix.h>
+#include <linux/sched.h>
+#include <stdint.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 static void follow_parent(void *parent)
@@ -14,6 +17,35 @@ static void follow_parent(void *parent)
     if (getppid() != GPOINTER_TO_INT(parent)) {
         _exit(1);
     }
+}
+
+/*
+ * The card runs in QEMU's main thread, and must not wait out the time slice of
+ * a guest that spins. From Linux 6.12 a thread with a shorter slice goes first,
+ * and gets no larger share. The guest's own threads do not inherit it.
+ */
+static void ask_for_short_slices(void)
+{
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t slice_ns, deadline, period;
+    } attributes = { 0 };
+
+    if (!syscall(SYS_sched_getattr, 0, &attributes, sizeof(attributes), 0) &&
+        attributes.policy == SCHED_NORMAL) {
+        attributes.flags = SCHED_FLAG_RESET_ON_FORK;
+        attributes.slice_ns = 100000;
+        syscall(SYS_sched_setattr, 0, &attributes, 0);
+    }
+}
+
+static void prepare_machine(void *parent)
+{
+    follow_parent(parent);
+    ask_for_short_slices();
 }
 
 GPid child_start(char *const *argv, int output, const int *fds, size_t count,
@@ -27,7 +59,7 @@ GPid child_start(char *const *argv, int output, const int *fds, size_t count,
     }
     g_spawn_async_with_pipes_and_fds(
         NULL, (const char *const *)argv, NULL,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, follow_parent,
+        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, prepare_machine,
         GINT_TO_POINTER(getpid()), -1, output, output, fds, targets, count,
         &pid, NULL, NULL, NULL, error);
     return pid;
