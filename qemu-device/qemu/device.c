@@ -96,6 +96,7 @@ static void realize(PCIDevice *pci, Error **errp)
 
 static void unrealize(PCIDevice *pci)
 {
+    rnic_qmp_keep_counts(RNICEMU(pci));
     release(RNICEMU(pci));
 }
 

@@ -73,5 +73,6 @@ void rnic_pci_class_init(PCIDeviceClass *class, const PciIdentity *identity);
 
 /* qmp.c */
 void rnic_qmp_register(void);
+void rnic_qmp_keep_counts(Rnic *rnic);
 
 #endif

@@ -177,13 +177,15 @@ static NetClientInfo paired_info = {
 bool rnic_net_check(Rnic *rnic, Error **errp)
 {
     NetClientState *peer = rnic->conf.peers.ncs[0];
+    NetClientState *paired =
+        rnic->ethernet ? qemu_find_netdev(rnic->ethernet) : NULL;
 
     if (rnic->conf.peers.queues > 1 ||
         (peer && qemu_has_vnet_hdr(peer) && qemu_get_vnet_hdr_len(peer))) {
         error_setg(errp, "the netdev must have one queue, and no vnet header");
         return false;
     }
-    if (rnic->ethernet && qemu_find_netdev(rnic->ethernet)) {
+    if (paired && (paired->info != &paired_info || owner_of(paired))) {
         error_setg(errp, "ethernet= makes a netdev, but '%s' exists already",
                    rnic->ethernet);
         return false;
@@ -205,7 +207,8 @@ void rnic_net_init(Rnic *rnic)
     qemu_format_nic_info_str(wire_of(rnic), rnic->conf.macaddr.a);
     if (rnic->ethernet) {
         rnic->paired =
-            qemu_new_net_client(&paired_info, NULL, model, rnic->ethernet);
+            qemu_find_netdev(rnic->ethernet) ?:
+                qemu_new_net_client(&paired_info, NULL, model, rnic->ethernet);
         container_of(rnic->paired, PairedClient, client)->rnic = rnic;
     }
     rnic->host.send_frame = send_frame;
@@ -215,10 +218,18 @@ void rnic_net_init(Rnic *rnic)
 
 void rnic_net_exit(Rnic *rnic)
 {
-    /* It lives on, with no link, for as long as its virtio-net does. */
-    if (rnic->paired) {
-        container_of(rnic->paired, PairedClient, client)->rnic = NULL;
-        qemu_del_net_client(g_steal_pointer(&rnic->paired));
+    NetClientState *paired = rnic->paired;
+
+    /* A virtio-net keeps it, with no link until the next card takes it over. */
+    if (paired) {
+        qemu_purge_queued_packets(paired);
+        container_of(paired, PairedClient, client)->rnic = NULL;
+        qemu_flush_queued_packets(paired);
+        set_paired_link(&rnic->host, false);
+        rnic->paired = NULL;
+        if (!paired->peer) {
+            qemu_del_net_client(paired);
+        }
     }
     qemu_purge_queued_packets(wire_of(rnic));
     g_clear_pointer(&rnic->nic, qemu_del_nic);

@@ -8,6 +8,8 @@
 
 #include "qemu/device.h"
 
+static QDict *last_counts; /* of unplugged cards, by id */
+
 static const char *text_argument(QDict *arguments, const char *key,
                                  Error **errp)
 {
@@ -83,20 +85,37 @@ static QDict *describe_rule(const RuleStatus *rule)
     return entry;
 }
 
-static void fault_list(QDict *arguments, QObject **result, Error **errp)
+static QObject *describe_rules(Card *card)
 {
-    Card *card = card_for(arguments, NULL, errp);
-    g_autoptr(GArray) rules = card ? faults_list(card_faults(card)) : NULL;
-    QList *list;
+    g_autoptr(GArray) rules = faults_list(card_faults(card));
+    QList *list = qlist_new();
 
-    if (!card) {
-        return;
-    }
-    list = qlist_new();
     for (unsigned i = 0; i < rules->len; i++) {
         qlist_append(list, describe_rule(&g_array_index(rules, RuleStatus, i)));
     }
-    *result = QOBJECT(list);
+    return QOBJECT(list);
+}
+
+/* Rules may fire while a card is unplugged, when nobody can ask in time. */
+void rnic_qmp_keep_counts(Rnic *rnic)
+{
+    if (DEVICE(rnic)->id) {
+        qdict_put_obj(last_counts, DEVICE(rnic)->id,
+                      describe_rules(rnic->card));
+    }
+}
+
+static void fault_list(QDict *arguments, QObject **result, Error **errp)
+{
+    const char *id = qdict_get_try_str(arguments, "id");
+    QObject *kept = id ? qdict_get(last_counts, id) : NULL;
+    Card *card = card_for(arguments, NULL, kept ? NULL : errp);
+
+    if (card) {
+        *result = describe_rules(card);
+    } else if (kept) {
+        *result = qobject_ref(kept);
+    }
 }
 
 static void fault_release(QDict *arguments, QObject **result, Error **errp)
@@ -160,6 +179,7 @@ void rnic_qmp_register(void)
         { "rnicemu-objects", list_objects },
     };
 
+    last_counts = qdict_new();
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         qmp_register_command(&qmp_commands, commands[i].name, commands[i].run,
                              0, 0);
