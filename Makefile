@@ -6,6 +6,7 @@
 #   make test-slow  run those that need the debug kernel or large packages
 #   make lint    check style and run the linters; "make format" mends the style
 #   make fuzz    fuzz the cards for FUZZ_SECONDS each
+#   make install install under PREFIX and DESTDIR; "make deb" makes a package
 #   make clean   remove build/; the cache outside the checkout stays
 
 .DEFAULT_GOAL := all
@@ -41,6 +42,7 @@ include images/rules.mk
 include qemu-device/rules.mk
 include guest-driver/rules.mk
 include ci/rules.mk
+include packaging/rules.mk
 include tests/rules.mk
 -include $(shell find build -name '*.d' 2>/dev/null)
 

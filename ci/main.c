@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -8,11 +9,13 @@
 #include "ci/run/device.h"
 #include "ci/run/images.h"
 #include "ci/run/outcome.h"
+#include "ci/run/places.h"
 #include "ci/run/run.h"
 #include "ci/timeline/timeline.h"
 
 #define VERSION "0.1.0"
 
+static int configure_main(int argc, char **argv);
 static int version_main(int argc, char **argv);
 static int help_main(int argc, char **argv);
 
@@ -25,10 +28,21 @@ static const struct {
     { "describe", "list a card's properties and the names for fault rules",
       describe_main },
     { "timeline", "draw a trace", timeline_main },
+    { "configure", "turn on what a kernel tree needs for --kernel",
+      configure_main },
     { "--version", "print the versions of rnicemu and its parts",
       version_main },
     { "--help", "print this text", help_main },
 };
+
+static int configure_main(int argc, char **argv)
+{
+    g_autofree char *script = place_source("images/configure-kernel.sh");
+
+    execv(script, argv);
+    fprintf(stderr, "rnicemu: %s: %s\n", script, g_strerror(errno));
+    return STATUS_RUNNER;
+}
 
 static int version_main(int argc, char **argv)
 {

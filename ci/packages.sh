@@ -21,12 +21,19 @@ for directory in bin sbin lib lib64; do
     ln -s "usr/$directory" "layer/$directory"
 done
 shopt -s nullglob
+skipped=()
 for file in apt/cache/archives/*.deb "$@"; do
     if [[ $file == *.deb ]]; then
         dpkg-deb --fsys-tarfile "$file" |
             tar -x -C layer --keep-directory-symlink --no-same-owner \
                 --exclude=./usr/share/{man,locale}
+        if dpkg-deb --info "$file" postinst &>/dev/null; then
+            skipped+=("$(dpkg-deb --field "$file" Package)")
+        fi
     fi
 done
+if ((${#skipped[@]})); then
+    echo "notice: unpacked without their installation scripts: ${skipped[*]}"
+fi
 mksquashfs layer packages.img -all-root -noI -noD -noF -no-xattrs -quiet
 rm -rf apt layer

@@ -32,7 +32,7 @@ demo: all
 	@tests/demo.sh
 
 find_files = $(shell find $1 -type f $2 | sort)
-SOURCE_FOLDERS := qemu-device ci images guest-driver tests
+SOURCE_FOLDERS := qemu-device ci images guest-driver tests packaging examples
 C_FILES := $(call find_files,$(SOURCE_FOLDERS),-name '*.[ch]')
 SHELL_FILES := .ci/run $(wildcard guest-driver/scripts/*) \
 	$(call find_files,$(SOURCE_FOLDERS),\( -name '*.sh' -o -name '*.ba[st][hs]' \))

@@ -64,6 +64,13 @@ typedef struct Message {
 #define GUEST_IP "10.77.0.%u"
 #define GUEST_IP6 "fd77::%u"
 
+/* The host, as libslirp shows it. */
+#define HOST_IP "10.0.2.2"
+
+#define CONTROL_PROGRAM "/usr/local/bin/rnicemu-ctl"
+#define COVERAGE_MOUNT "/run/rnicemu/coverage"
+#define USER_NAME "^[A-Za-z_][\\w.-]{0,31}\\z"
+
 static inline char *guest_name(unsigned index)
 {
     return index ? g_strdup_printf("peer%u", index) : g_strdup("main");

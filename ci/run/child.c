@@ -77,7 +77,7 @@ static void lead_build(void *parent)
     dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-bool child_build(const char *const *argv, GError **error)
+bool child_build(const char *const *argv, const GPtrArray *more)
 {
     static const char script[] = "trap 'trap \"\" TERM; kill 0' EXIT;"
                                  "trap exit TERM; \"$@\" & wait $!";
@@ -86,12 +86,14 @@ bool child_build(const char *const *argv, GError **error)
 
     g_strv_builder_add_many(builder, "/bin/sh", "-c", script, "sh", NULL);
     g_strv_builder_addv(builder, (const char **)argv);
+    for (unsigned i = 0; more && i < more->len; i++) {
+        g_strv_builder_add(builder, more->pdata[i]);
+    }
 
     g_auto(GStrv) words = g_strv_builder_end(builder);
     return g_spawn_sync(NULL, words, NULL, 0, lead_build,
-                        GINT_TO_POINTER(getpid()), NULL, NULL, &status,
-                        error) &&
-           g_spawn_check_wait_status(status, error);
+                        GINT_TO_POINTER(getpid()), NULL, NULL, &status, NULL) &&
+           !status;
 }
 
 char *child_output(const char *const *argv)

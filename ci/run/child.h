@@ -16,8 +16,11 @@
 GPid child_start(char *const *argv, int output, const int *fds, size_t count,
                  GError **error);
 
-/* Run a build to its end, with all of its output on standard error. */
-bool child_build(const char *const *argv, GError **error);
+/*
+ * Run a build to its end, with all of its output on standard error. @more has
+ * further arguments, or is NULL.
+ */
+bool child_build(const char *const *argv, const GPtrArray *more);
 
 /* Its standard output, or NULL if it failed. */
 char *child_output(const char *const *argv);

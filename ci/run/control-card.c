@@ -7,11 +7,7 @@
 static void ask_card(Errand *errand, const char *command, const char *key,
                      AnswerFn *answer)
 {
-    const Device *device = &errand->caller->own->device;
-
-    if (!device_is_card(device)) {
-        errand_refuse(errand, ERRAND_FAILED, "%s is no card",
-                      device->type->name);
+    if (!errand_find_card(errand)) {
         return;
     }
     qmp_execute(errand->caller->machine.qmp, command,

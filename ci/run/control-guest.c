@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ci/run/control-guest.h"
 
+#include "ci/run/debugger.h"
+
 static void pass_to_caller(void *errand, const Message *message)
 {
     errand_send(errand, *message);
@@ -72,4 +74,28 @@ void control_power(Errand *errand)
                                            POWER_ON);
     }
     errand->advance = await_qemu;
+}
+
+static void on_stopped(void *opaque, JsonNode *value, const char *error)
+{
+    Errand *errand = opaque;
+    g_autoptr(GError) failure = NULL;
+
+    if (!error &&
+        !debugger_invite(errand->caller->images, errand->arguments, &failure)) {
+        qmp_execute(errand->caller->machine.qmp, "cont", NULL, NULL, NULL);
+        error = failure->message;
+    }
+    errand_acknowledge(errand, NULL, error);
+}
+
+void control_break(Errand *errand)
+{
+    if (errand->caller->options->gdb && !errand->caller->index) {
+        qmp_execute(errand->caller->machine.qmp, "stop", NULL, on_stopped,
+                    errand);
+    } else {
+        errand_refuse(errand, ERRAND_FAILED,
+                      "only the main guest of a run with --gdb can stop");
+    }
 }

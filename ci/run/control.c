@@ -3,6 +3,7 @@
 
 #include "ci/run/control-card.h"
 #include "ci/run/control-guest.h"
+#include "ci/run/control-slot.h"
 
 #define ANY_NUMBER (-1)
 
@@ -15,6 +16,10 @@ static const char usage[] =
     "  release NAME          let go of what a rule holds\n"
     "  clear                 retire every rule\n"
     "  objects               count what the driver has left in the card\n"
+    "  unplug, plug          take the card out, or put a new one in\n"
+    "  break                 stop for gdb, in a run with --gdb\n"
+    "  as USER [-- COMMAND...]\n"
+    "                        run a command or a shell as another user\n"
     "  exec GUEST [-- COMMAND...]\n"
     "                        run a command or a shell in another guest\n"
     "  power GUEST off|pause|resume|reset\n"
@@ -40,6 +45,9 @@ static const Command commands[] = {
     { "release", NULL, control_release, 1 },
     { "clear", NULL, control_clear, 0 },
     { "objects", NULL, control_objects, 0 },
+    { "unplug", NULL, control_unplug, 0 },
+    { "plug", NULL, control_plug, 0 },
+    { "break", NULL, control_break, ANY_NUMBER },
     { "exec", NULL, control_exec, ANY_NUMBER, true },
     { "power", NULL, control_power, 1, true },
     { "--help", NULL, print_help, 0 },

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ci/run/director.h"
 
-#include <errno.h>
 #include <glib-unix.h>
-#include <sys/socket.h>
 
 #include "base/duration.h"
 #include "ci/channel/sink.h"
 #include "ci/run/control.h"
+#include "ci/run/coverage.h"
+#include "ci/run/network.h"
 #include "ci/run/qemu-command.h"
 #include "ci/run/rule-counts.h"
 #include "ci/run/say.h"
@@ -21,6 +21,7 @@ enum {
     READY_LIMIT = 60,
     PEER_END_LIMIT = 5,
     FINISH_LIMIT = 30,
+    COVERAGE_LIMIT = 600,
 };
 
 #define DUMP_LINES 1000
@@ -36,7 +37,7 @@ typedef struct Run {
     Guest guests[MAX_GUESTS];
     Control controls[MAX_GUESTS];
     unsigned count; /* of the guests that have started */
-    Job *check;     /* whether a peer is ready */
+    Job *check;     /* that is being awaited */
     bool timed_out, winding_up;
 } Run;
 
@@ -126,6 +127,11 @@ static bool is_checked(const Run *run, const Guest *peer)
            (peer->status == 0 && !peer->own->ready);
 }
 
+static bool has_saved(const Run *run, const Guest *guest)
+{
+    return run->check->status != JOB_RUNNING || guest_is_finished(guest);
+}
+
 static bool is_finished(const Run *run, const Guest *guest)
 {
     return guest_is_finished(guest);
@@ -133,12 +139,10 @@ static bool is_finished(const Run *run, const Guest *guest)
 
 static bool start_guests(Run *run, const Images *images, GError **error)
 {
-    int wire[2] = { -1, -1 };
+    int wires[MAX_GUESTS];
 
-    G_STATIC_ASSERT(MAX_GUESTS == G_N_ELEMENTS(wire));
-    if (run->options->guest_count > 1 &&
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, wire)) {
-        return fail(error, "cannot join the guests: %s", g_strerror(errno));
+    if (!network_start(run->options, wires, error)) {
+        return false;
     }
     for (unsigned i = 0; i < run->options->guest_count; i++, run->count++) {
         run->controls[i] = (Control){ &run->guests[i], run->guests };
@@ -151,7 +155,7 @@ static bool start_guests(Run *run, const Images *images, GError **error)
             .machine.on_caller = control_receive,
             .machine.opaque = &run->controls[i],
         };
-        if (!guest_start(&run->guests[i], wire[i > 0], error)) {
+        if (!guest_start(&run->guests[i], wires[i], error)) {
             return false;
         }
     }
@@ -248,12 +252,31 @@ static void report_timeout(Run *run)
                    "timed out after %s", limit);
 }
 
+static void save_coverage(Run *run, Guest *guest)
+{
+    run->check = coverage_collect(guest);
+    if (run->check) {
+        await(run, has_saved, guest, COVERAGE_LIMIT);
+        if (run->check->status) {
+            say("%s: its coverage is incomplete", guest->name);
+            say_quoted(run->check->output->str);
+        }
+        g_clear_pointer(&run->check, job_free);
+    }
+}
+
 /* A bug may show only when the processes give back what they hold. */
 static void wind_up(Run *run)
 {
     bool timed_out = run->timed_out;
 
     run->winding_up = true;
+    for (unsigned i = 0; i < run->count; i++) {
+        run->guests[i].finishing = true;
+    }
+    for (unsigned i = 0; run->options->coverage && i < run->count; i++) {
+        save_coverage(run, &run->guests[i]);
+    }
     for (unsigned i = 0; i < run->count; i++) {
         guest_finish(&run->guests[i], timed_out);
     }
@@ -270,6 +293,8 @@ static void wind_up(Run *run)
                        FINISH_LIMIT);
     }
     for (unsigned i = 0; i < run->count; i++) {
+        /* So that the counts agree with the trace. */
+        qmp_execute(run->guests[i].machine.qmp, "stop", NULL, NULL, NULL);
         rule_counts_report(&run->guests[i]);
     }
     await(run, has_answered, NULL, FINISH_LIMIT);

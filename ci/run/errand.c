@@ -35,6 +35,19 @@ void errand_refuse(Errand *errand, int status, const char *format, ...)
     errand_reply(errand, status, g_string_append_c(text, '\n')->str);
 }
 
+bool errand_find_card(Errand *errand)
+{
+    const Device *device = &errand->caller->own->device;
+
+    if (!device_is_card(device)) {
+        errand_refuse(errand, ERRAND_FAILED, "%s is no card",
+                      device->type->name);
+    } else if (errand->caller->machine.slot_empty) {
+        errand_refuse(errand, ERRAND_FAILED, "the slot is empty");
+    }
+    return !errand->replied;
+}
+
 void errand_acknowledge(void *errand, JsonNode *value, const char *error)
 {
     if (error) {

@@ -39,6 +39,9 @@ void errand_reply(Errand *errand, int status, const char *text);
 void errand_refuse(Errand *errand, int status, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* Refuses unless the caller has a card in its slot. */
+bool errand_find_card(Errand *errand);
+
 /* An AnswerFn that replies with nothing, or with QEMU's error. */
 void errand_acknowledge(void *errand, JsonNode *value, const char *error);
 

@@ -3,6 +3,7 @@
 
 #include <sys/wait.h>
 
+#include "ci/run/debugger.h"
 #include "ci/run/qemu-command.h"
 #include "ci/run/say.h"
 #include "ci/run/symbols.h"
@@ -32,7 +33,15 @@ bool guest_start(Guest *guest, int wire, GError **error)
     g_autofree char *rules = set ? rule_set_to_file(set) : NULL;
     g_auto(GStrv) argv = qemu_command(options, guest->images, guest->index);
     Machine *machine = &guest->machine;
+    int debugger = -1;
 
+    if (options->gdb && !guest->index) {
+        debugger = debugger_listen(error);
+        if (debugger < 0) {
+            return false;
+        }
+    }
+    guest->rules = json_array_new();
     guest->name = guest_name(guest->index);
     guest->status = -1;
     guest->has_rules = set && rule_set_count(set);
@@ -41,7 +50,7 @@ bool guest_start(Guest *guest, int wire, GError **error)
                         "console", error) &&
            journal_open(&machine->messages, options->logs, guest->name, "qemu",
                         error) &&
-           machine_start(machine, argv, wire, rules ?: "", error);
+           machine_start(machine, argv, wire, debugger, rules ?: "", error);
 }
 
 static void report_death_of_qemu(Guest *guest)
@@ -123,8 +132,8 @@ static void begin_boot(Guest *guest)
     guest->status = -1;
     guest->up = guest->options->no_probe && !guest->index;
     if (!guest->up) {
-        guest->probe =
-            start_quietly(guest, NULL, (char *[]){ "rnicemu-ctl", "up", NULL });
+        guest->probe = start_quietly(guest, NULL,
+                                     (char *[]){ CONTROL_PROGRAM, "up", NULL });
     }
 }
 
@@ -146,22 +155,49 @@ static void end_probe(Guest *guest)
     g_clear_pointer(&guest->probe, job_free);
 }
 
+static void on_command_message(void *opaque, const Message *message)
+{
+    Guest *guest = opaque;
+
+    if (message->type == MESSAGE_DATA && !guest->index) {
+        outcome_keep_output(guest->outcome, message);
+    }
+    streams_receive(guest->streams, message);
+}
+
+static char **command_words(const Guest *guest)
+{
+    const Options *options = guest->options;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+    if (options->user) {
+        g_strv_builder_add_many(words, CONTROL_PROGRAM, "as", options->user,
+                                "--", NULL);
+    }
+    if (guest->index) {
+        g_strv_builder_add_many(words, "/bin/bash", "-c", guest->own->script,
+                                NULL);
+    } else {
+        g_strv_builder_addv(words, (const char **)options->command);
+    }
+    return g_strv_builder_end(words);
+}
+
 static void start_command(Guest *guest)
 {
     const Options *options = guest->options;
     Machine *machine = &guest->machine;
-    char *script[] = { "/bin/bash", "-c", (char *)guest->own->script, NULL };
+    g_auto(GStrv) words = command_words(guest);
     Wiring wiring =
         guest->index ? WIRING_JOINED : streams_wiring(!*options->command);
-    Job *job = job_start(machine, wiring, options->environment,
-                         guest->index ? script : options->command);
+    Job *job = job_start(machine, wiring, options->environment, words);
 
     guest->streams =
         guest->index ?
             streams_new_labelled(machine->channel, job->id, guest->name) :
             streams_new(machine->channel, job->id, wiring);
-    job->receive = streams_receive;
-    job->opaque = guest->streams;
+    job->receive = on_command_message;
+    job->opaque = guest;
     guest->command = job;
 }
 
@@ -208,7 +244,6 @@ void guest_advance(Guest *guest)
 
 void guest_finish(Guest *guest, bool dump)
 {
-    guest->finishing = true;
     if (!guest_is_finished(guest)) {
         if (dump) {
             journal_trim(&guest->machine.console.journal, SHOWN_LINES);
@@ -251,7 +286,6 @@ void guest_sum_up(Guest *guest)
     json_set_text(entry, "device", guest->own->device.type->name);
     json_object_set_int_member(entry, "boots", guest->machine.boots);
     json_set_status(entry, "command_status", guest->status);
-    json_object_set_array_member(entry, "rules",
-                                 guest->rules ?: json_array_new());
+    json_object_set_array_member(entry, "rules", guest->rules);
     json_array_add_object_element(guest->outcome->guests, entry);
 }

@@ -29,8 +29,9 @@ typedef struct Guest {
     bool up;
     int status; /* of the command, or -1 */
 
-    bool has_rules;
-    JsonArray *rules; /* with their counts, at the end */
+    unsigned plugs;   /* how often it has got a new card */
+    bool has_rules;   /* whose counts are still to be fetched */
+    JsonArray *rules; /* with their counts */
 } Guest;
 
 /* Fill in the index and the pointers first. It closes @wire, unless -1. */
@@ -42,7 +43,7 @@ void guest_advance(Guest *guest);
 /* Shell text, with no input, whose output is kept in the job. */
 Job *guest_start_script(Guest *guest, const char *script);
 
-/* Have init kill all processes, or with @dump say where they wait. */
+/* Once finishing: have init kill all processes, or say where they wait. */
 void guest_finish(Guest *guest, bool dump);
 bool guest_is_finished(const Guest *guest);
 

@@ -1,27 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The files that guests boot from, which are beside the runner's own. */
+/* The files that guests boot from. */
 #ifndef RNICEMU_CI_RUN_IMAGES_H
 #define RNICEMU_CI_RUN_IMAGES_H
 
-#include "ci/run/options.h"
-
-/* A file of --module. */
-typedef struct Module {
-    char *path;
-    char *name; /* as the kernel spells it */
-} Module;
+#include "ci/run/modules.h"
 
 typedef struct Images {
-    char *qemu, *firmware, *initramfs;
-    char *kernel, *kernel_modules;
-    char *kernel_objects; /* if they have debug information, else NULL */
-    char *rootfs;
+    char *qemu, *firmware, *rootfs;
+    Kernel kernel;
     char *packages;  /* a layer over the root file system, or NULL */
     GArray *modules; /* of Module */
 } Images;
 
-/* Builds the debug kernel and the layer of packages, if they are wanted. */
+/* Builds the kernel, modules and layer of packages that the options ask for. */
 bool images_prepare(Images *images, const Options *options, GError **error);
+
+/* The file with the symbols of a module, or for "" of the kernel; or NULL. */
+char *images_find_object(const Images *images, const char *module);
 
 void images_print_versions(void);
 

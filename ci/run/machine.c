@@ -52,6 +52,8 @@ static void on_event(void *opaque, const char *event)
     } else if (g_str_equal(event, "SHUTDOWN")) {
         channel_drain(machine->channel);
         machine->shut_down = true;
+    } else if (g_str_equal(event, "DEVICE_DELETED")) {
+        machine->slot_empty = true;
     }
 }
 
@@ -112,12 +114,13 @@ static int file_with(const char *text)
     return fd;
 }
 
-bool machine_start(Machine *machine, char *const *argv, int wire,
+bool machine_start(Machine *machine, char *const *argv, int wire, int debugger,
                    const char *rules, GError **error)
 {
     int fds[QEMU_FD_COUNT] = {
         [QEMU_FD_RULES] = file_with(rules),
         [QEMU_FD_WIRE] = wire >= 0 ? wire : file_with(""),
+        [QEMU_FD_DEBUGGER] = debugger >= 0 ? debugger : file_with(""),
     };
     int qmp = connect_to(&fds[QEMU_FD_QMP]);
     int console = open_console(&fds[QEMU_FD_CONSOLE]);

@@ -20,6 +20,7 @@ typedef struct Machine {
     Power power;
     bool shut_down;  /* by the guest's own doing */
     bool answering;  /* init has said hello since the last reset */
+    bool slot_empty; /* the card has been unplugged */
     unsigned boots;  /* that got as far as that */
     unsigned resets; /* since then */
 
@@ -36,9 +37,10 @@ typedef struct Machine {
 
 /*
  * Set up the console, the journals and the callback beforehand. It closes
- * @wire, which may be -1; @rules is the text of the card's fault file.
+ * @wire and @debugger, which may be -1; @rules is the text of the card's fault
+ * file.
  */
-bool machine_start(Machine *machine, char *const *argv, int wire,
+bool machine_start(Machine *machine, char *const *argv, int wire, int debugger,
                    const char *rules, GError **error);
 
 /* These have taken effect when QMP is next idle. */

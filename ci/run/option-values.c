@@ -2,6 +2,7 @@
 #include "ci/run/option-values.h"
 
 #include "base/duration.h"
+#include "ci/channel/protocol.h"
 #include "ci/run/say.h"
 
 #define MIN_MTU 576
@@ -12,8 +13,6 @@
 #define MAX_TIMEOUT_DAYS 30
 /* Half of the kernel's command line. */
 #define MAX_APPEND 1024
-/* Each takes a PCI slot. */
-#define MAX_MODULES 16
 
 bool take_device(Options *options, const char *value, GError **error)
 {
@@ -26,7 +25,7 @@ bool take_device(Options *options, const char *value, GError **error)
 bool take_peer(Options *options, const char *value, GError **error)
 {
     if (options->guest_count == MAX_GUESTS) {
-        return fail(error, "the limit is %d peer", MAX_GUESTS - 1);
+        return fail(error, "the limit is %d peers", MAX_GUESTS - 1);
     }
     return device_parse(&options->guests[options->guest_count++].device, value,
                         error);
@@ -178,8 +177,7 @@ bool take_package(Options *options, const char *value, GError **error)
 bool take_module(Options *options, const char *value, GError **error)
 {
     g_ptr_array_add(options->modules, (char *)value);
-    return options->modules->len <= MAX_MODULES ||
-           fail(error, "the limit is %d modules", MAX_MODULES);
+    return true;
 }
 
 bool take_share(Options *options, const char *value, GError **error)
@@ -194,9 +192,69 @@ bool take_share(Options *options, const char *value, GError **error)
 
 bool take_kernel(Options *options, const char *value, GError **error)
 {
-    options->debug_kernel = g_str_equal(value, "debug");
-    return options->debug_kernel ||
-           fail(error, "expected 'debug', not '%s'", value);
+    GPtrArray *own = options->own_kernel;
+    bool is_tree = g_file_test(value, G_FILE_TEST_IS_DIR);
+    bool is_package = !is_tree && g_str_has_suffix(value, ".deb");
+
+    if (options->debug_kernel ||
+        (own->len &&
+         (!is_package || g_file_test(own->pdata[0], G_FILE_TEST_IS_DIR)))) {
+        return fail(error, "only the packages of one kernel can be repeated");
+    }
+    if (g_str_equal(value, "debug")) {
+        options->debug_kernel = true;
+    } else if (is_tree || is_package) {
+        g_ptr_array_add(own, g_canonicalize_filename(value, NULL));
+    } else {
+        return fail(error,
+                    "expected 'debug', a built tree or a .deb file, not '%s'",
+                    value);
+    }
+    return true;
+}
+
+bool take_user(Options *options, const char *value, GError **error)
+{
+    options->user = value;
+    return g_regex_match_simple(USER_NAME, value, G_REGEX_RAW, 0) ||
+           fail(error, "'%s' is not a user's name", value);
+}
+
+static bool is_rdma_core_build(const char *directory)
+{
+    g_autofree char *library =
+        g_build_filename(directory, "lib/libibverbs.so.1", NULL);
+    g_autofree char *header =
+        g_build_filename(directory, "include/config.h", NULL);
+
+    return g_file_test(library, G_FILE_TEST_EXISTS) &&
+           g_file_test(header, G_FILE_TEST_EXISTS);
+}
+
+bool take_rdma_core(Options *options, const char *value, GError **error)
+{
+    options->rdma_core = is_rdma_core_build(value) ?
+                             g_strdup(value) :
+                             g_build_filename(value, "build", NULL);
+    return is_rdma_core_build(options->rdma_core) ||
+           fail(error,
+                "neither '%s' nor its build/ has lib/libibverbs.so.1 and "
+                "include/config.h",
+                value);
+}
+
+bool take_net(Options *options, const char *value, GError **error)
+{
+    if (g_str_equal(value, "user")) {
+        options->user_network = true;
+    } else if (!g_str_has_prefix(value, "tap=")) {
+        return fail(error, "expected user or tap=NAME, not '%s'", value);
+    } else if (options->tap) {
+        return fail(error, "the limit is one tap device");
+    } else {
+        options->tap = value + strlen("tap=");
+    }
+    return true;
 }
 
 bool take_accel(Options *options, const char *value, GError **error)

@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
+#include "ci/run/network.h"
 #include "ci/run/option-values.h"
 #include "ci/run/say.h"
 
@@ -25,15 +26,21 @@ static const Option table[] = {
     { "peer-ready", "TEXT", "shell text that succeeds once it is ready",
       take_peer_ready },
     { "env", "NAME=VALUE", "a variable for the commands", take_env },
+    { "user", "NAME", "run the commands as this user", take_user },
     { "share", "DIR", "mount it at /share, and work there", take_share },
     { "package", "NAME|FILE.deb", "add a Debian package to the guests",
       take_package },
-    { "module", "FILE.ko", "replace or add a kernel module", take_module },
-    { "kernel", "debug", "use the kernel with KASAN and lockdep", take_kernel },
+    { "module", "FILE.ko|DIR", "replace, add or build a kernel module",
+      take_module },
+    { "kernel", "debug|DIR|FILE.deb", "the KASAN kernel, a tree or a package",
+      take_kernel },
+    { "rdma-core", "DIR", "use this build of rdma-core", take_rdma_core },
     { "append", "TEXT", "kernel and module parameters", take_append },
     { "no-probe", NULL, "leave the main guest's drivers unloaded",
       FIELD(no_probe) },
     { "no-sm", NULL, "on InfiniBand, start no subnet manager", FIELD(no_sm) },
+    { "net", "user|tap=NAME", "reach the host, or join a tap device",
+      take_net },
     { "mtu", "N", "Ethernet's MTU (1500)", take_mtu },
     { "cpus", "N", "processors in each guest (1)", take_cpus },
     { "memory", "SIZE", "memory of each guest (1G)", take_memory },
@@ -55,6 +62,9 @@ static const Option table[] = {
     { "trace", "FILE", "record its card's events as JSON Lines", FIELD(trace) },
     { "logs", "DIR", "keep the logs of consoles and QEMU", FIELD(logs) },
     { "result", "FILE", "write the outcome as JSON", FIELD(result) },
+    { "junit", "FILE", "write it as JUnit XML", FIELD(junit) },
+    { "coverage", "DIR", "write the kernel's line coverage", FIELD(coverage) },
+    { "gdb", NULL, "stop for gdb before the driver probes", FIELD(gdb) },
     { "print-qemu", NULL, "print the QEMU command lines and exit",
       FIELD(print_qemu) },
     { "help", NULL, "print this text", FIELD(help) },
@@ -174,12 +184,23 @@ static bool check_whole(Options *options, GError **error)
         return fail(error, "--no-sm is for InfiniBand, and %s is on Ethernet",
                     card->type->name);
     }
-    if (options->fast_forward && options->guest_count > 1) {
+    if (options->fast_forward && network_exists(options)) {
         return fail(error, "--fast-forward needs a lone guest: a peer's clock "
                            "would not follow");
     }
     if (options->fast_forward && options->accelerator == ACCELERATOR_KVM) {
         return fail(error, "--fast-forward does not work with KVM");
+    }
+    if (options->coverage && !options->own_kernel->len) {
+        return fail(error, "--coverage needs --kernel, with a tree that was "
+                           "built after \"rnicemu configure TREE coverage\"");
+    }
+    if (network_is_switched(options) &&
+        card->type->protocol == PROTOCOL_INFINIBAND) {
+        return fail(error,
+                    "%s takes one peer and no tap device: the switch "
+                    "is for Ethernet",
+                    card->type->name);
     }
     card->pcap = options->pcap ?: card->pcap;
     card->trace = options->trace ?: card->trace;
@@ -199,6 +220,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error)
         .environment = g_ptr_array_new(),
         .packages = g_ptr_array_new(),
         .modules = g_ptr_array_new(),
+        .own_kernel = g_ptr_array_new(),
         .allowed_warnings = g_ptr_array_new(),
         .append = g_string_new(NULL),
         .mtu = 1500,

@@ -5,7 +5,7 @@
 
 #include "ci/run/device.h"
 
-#define MAX_GUESTS 2
+#define MAX_GUESTS 8
 
 typedef enum Accelerator {
     ACCELERATOR_AUTO,
@@ -30,7 +30,9 @@ typedef struct Options {
     unsigned guest_count;
     char **command; /* empty for a shell */
 
-    const char *share, *logs, *result, *pcap, *trace;
+    const char *share, *logs, *result, *junit, *coverage, *pcap, *trace;
+    const char *user, *rdma_core, *tap;
+    GPtrArray *own_kernel; /* absolute paths: a tree, or packages, or none */
     GPtrArray *environment, *packages, *modules; /* of strings */
     GPtrArray *allowed_warnings;                 /* of GRegex */
     GString *append;
@@ -38,7 +40,7 @@ typedef struct Options {
     int64_t timeout; /* in nanoseconds; 0 for none */
     Accelerator accelerator;
     bool has_seed, debug_kernel, no_probe, no_sm, fast_forward, iommu,
-        print_qemu, help;
+        print_qemu, gdb, user_network, help;
 } Options;
 
 /* Reads on after a mistake, so that --result is known, and gives the first. */

@@ -29,6 +29,8 @@ void outcome_init(Outcome *outcome)
         .start = g_get_monotonic_time(),
         .problems = json_array_new(),
         .guests = json_array_new(),
+        .output = g_string_new(NULL),
+        .errors = g_string_new(NULL),
     };
 }
 
@@ -51,8 +53,28 @@ void outcome_report(Outcome *outcome, Problem problem, const char *guest,
     json_set_text(entry, "message", message);
     json_set_text(entry, "detail", detail);
     json_array_add_object_element(outcome->problems, entry);
-    outcome->worst = MIN(outcome->worst, problem);
+    if (problem < outcome->worst) {
+        outcome->worst = problem;
+        g_free(outcome->headline);
+        outcome->headline = g_steal_pointer(&message);
+    }
     outcome->timed_out |= problem == PROBLEM_TIMEOUT;
+}
+
+void outcome_keep_output(Outcome *outcome, const Message *data)
+{
+    GString *kept =
+        data->stream == STREAM_ERROR ? outcome->errors : outcome->output;
+
+    if (kept->len > 3 * (size_t)OUTCOME_KEPT_OUTPUT) {
+        g_string_erase(kept, 0, 2 * (gssize)OUTCOME_KEPT_OUTPUT);
+    }
+    g_string_append_len(kept, data->data, (gssize)data->size);
+}
+
+const char *outcome_name(const Outcome *outcome)
+{
+    return kinds[outcome->worst].name;
 }
 
 int outcome_status(const Outcome *outcome)
@@ -74,8 +96,7 @@ char *outcome_to_json(const Outcome *outcome)
     json_object_set_string_member(result, "format", RESULT_FORMAT);
     json_object_set_int_member(result, "version", RESULT_VERSION);
     json_set_status(result, "status", outcome_status(outcome));
-    json_object_set_string_member(result, "outcome",
-                                  kinds[outcome->worst].name);
+    json_object_set_string_member(result, "outcome", outcome_name(outcome));
     json_set_status(result, "command_status", outcome->command_status);
     json_object_set_int_member(result, "milliseconds",
                                (g_get_monotonic_time() - outcome->start) /

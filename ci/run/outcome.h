@@ -3,9 +3,11 @@
 #ifndef RNICEMU_CI_RUN_OUTCOME_H
 #define RNICEMU_CI_RUN_OUTCOME_H
 
+#include "ci/channel/protocol.h"
 #include "ci/run/json.h"
 
 #define STATUS_RUNNER 125
+#define OUTCOME_KEPT_OUTPUT (256 << 10)
 
 /* The first of these that happened decides the status. */
 typedef enum Problem {
@@ -27,6 +29,8 @@ typedef struct Outcome {
     bool timed_out;
     int64_t start;
     JsonArray *problems, *guests;
+    char *headline; /* the message of the problem that decides the status */
+    GString *output, *errors; /* the ends of the main command's */
 } Outcome;
 
 void outcome_init(Outcome *outcome);
@@ -36,7 +40,10 @@ void outcome_report(Outcome *outcome, Problem problem, const char *guest,
                     const char *detail, const char *format, ...)
     G_GNUC_PRINTF(5, 6);
 
+void outcome_keep_output(Outcome *outcome, const Message *data);
+
 int outcome_status(const Outcome *outcome);
+const char *outcome_name(const Outcome *outcome);
 
 /* The text of --result; g_free() it. */
 char *outcome_to_json(const Outcome *outcome);

@@ -5,11 +5,7 @@
 
 #include <glib.h>
 
-/*
- * The path of its image. @packages has names, and absolute paths of files;
- * @installed is dpkg's status file of the root file system.
- */
-char *packages_layer(GPtrArray *packages, const char *installed,
-                     const char *checkout, GError **error);
+/* The path of its image. @packages has names, and absolute paths of files. */
+char *packages_layer(GPtrArray *packages, GError **error);
 
 #endif

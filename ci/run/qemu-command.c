@@ -2,8 +2,11 @@
 #include "ci/run/qemu-command.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "ci/channel/protocol.h"
+#include "ci/run/coverage.h"
+#include "ci/run/network.h"
 
 /* x86-64-v2. Emulated vector instructions beyond it are slower than none. */
 #define EMULATED_CPU "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt"
@@ -117,6 +120,17 @@ static void add_runner(Command *command)
     add(command, "-device", "virtserialport,chardev=runner,nr=1");
 }
 
+static void add_debugger(Command *command)
+{
+    if (command->stand_alone) {
+        add(command, "-chardev", "socket,id=gdb,path=rnicemu-gdb.sock");
+    } else {
+        add_socket(command, "gdb", QEMU_FD_DEBUGGER);
+    }
+    extend(command, ",server=on,wait=off");
+    add(command, "-gdb", "chardev:gdb");
+}
+
 static void add_disk(Command *command, const char *id, const char *path)
 {
     add(command, "-blockdev", "file,node-name=%s,read-only=on,locking=off", id);
@@ -130,7 +144,7 @@ static void add_storage(Command *command)
     const Images *images = command->images;
 
     add_disk(command, "rootfs", images->rootfs);
-    add_disk(command, "modules", images->kernel_modules);
+    add_disk(command, "modules", images->kernel.modules);
     if (images->packages) {
         add_disk(command, "packages", images->packages);
     }
@@ -139,23 +153,71 @@ static void add_storage(Command *command)
 
         add_disk(command, id, g_array_index(images->modules, Module, i).path);
     }
-    if (command->options->share) {
+}
+
+static void add_folder(Command *command, const char *tag, const char *path,
+                       bool writable)
+{
+    if (path) {
         add(command, "-fsdev",
-            "local,id=share,security_model=none,multidevs=remap");
-        extend_path(command, "path", command->options->share);
-        add(command, "-device", "virtio-9p-pci,fsdev=share,mount_tag=share");
+            "local,id=%s,security_model=none,multidevs=remap%s", tag,
+            writable ? "" : ",readonly=on");
+        extend_path(command, "path", path);
+        add(command, "-device", "virtio-9p-pci,fsdev=%s,mount_tag=%s", tag,
+            tag);
+    }
+}
+
+static void add_folders(Command *command)
+{
+    const Options *options = command->options;
+    g_autofree char *counters =
+        options->coverage ?
+            g_build_filename(options->coverage, COVERAGE_COUNTERS, NULL) :
+            NULL;
+
+    add_folder(command, "share", options->share, true);
+    add_folder(command, "rdma-core", options->rdma_core, false);
+    add_folder(command, "coverage", counters, true);
+}
+
+static void add_named_wire(Command *command, const char *id, unsigned peer)
+{
+    add(command, "-netdev",
+        "stream,id=%s,addr.type=unix,addr.path=rnicemu-wire%u.sock,%s", id,
+        peer, command->guest ? "reconnect-ms=200" : "server=on");
+}
+
+/* With no runner to be the switch, the main guest's QEMU is a hub. */
+static void add_hub(Command *command)
+{
+    const Options *options = command->options;
+
+    add(command, "-netdev", "hubport,id=" WIRE_ID ",hubid=0");
+    for (unsigned i = 1; i < options->guest_count; i++) {
+        g_autofree char *id = guest_name(i);
+
+        add_named_wire(command, id, i);
+        add(command, "-netdev", "hubport,id=to-%s,hubid=0,netdev=%s", id, id);
+    }
+    if (options->tap) {
+        add(command, "-netdev",
+            "tap,id=tap,ifname=%s,script=no,downscript=no,vnet_hdr=off",
+            options->tap);
+        add(command, "-netdev", "hubport,id=to-tap,hubid=0,netdev=tap");
     }
 }
 
 static void add_wire(Command *command)
 {
-    add(command, "-netdev", "stream,id=" WIRE_ID);
-    if (command->stand_alone) {
-        extend(command, ",addr.type=unix,addr.path=rnicemu-wire.sock,%s",
-               command->guest ? "reconnect-ms=200" : "server=on");
+    if (!command->stand_alone) {
+        add(command, "-netdev",
+            "stream,id=" WIRE_ID ",addr.type=fd,addr.str=%d",
+            CHILD_FIRST_FD + QEMU_FD_WIRE);
+    } else if (!command->guest && network_is_switched(command->options)) {
+        add_hub(command);
     } else {
-        extend(command, ",addr.type=fd,addr.str=%d",
-               CHILD_FIRST_FD + QEMU_FD_WIRE);
+        add_named_wire(command, WIRE_ID, MAX(command->guest, 1));
     }
 }
 
@@ -167,7 +229,7 @@ static void add_virtio_net(Command *command, const char *netdev)
 
 static void add_software_device(Command *command)
 {
-    if (command->options->guest_count == 1) {
+    if (!network_exists(command->options)) {
         /* It swallows frames; with nobody there, virtio-net would stall. */
         add(command, "-netdev", "user,id=" WIRE_ID ",restrict=on,ipv6=off");
     }
@@ -196,7 +258,7 @@ static void add_card(Command *command)
         extend(command, ",far_end=builtin");
     }
     extend(command, "%s", device->properties->str);
-    if (command->options->guest_count > 1) {
+    if (network_exists(command->options)) {
         extend(command, ",netdev=" WIRE_ID);
     }
     extend_path(command, "pcap", device->pcap);
@@ -243,8 +305,8 @@ static void add_kernel(Command *command)
     const GArray *modules = command->images->modules;
     g_autofree char *drivers = g_strdelimit(g_strdup(type->drivers), " ", ',');
 
-    add(command, "-kernel", "%s", command->images->kernel);
-    add(command, "-initrd", "%s", command->images->initramfs);
+    add(command, "-kernel", "%s", command->images->kernel.image);
+    add(command, "-initrd", "%s", command->images->kernel.initramfs);
     add(command, "-append", KERNEL_PARAMETERS " rnicemu.drivers=%s", drivers);
     if (!device_is_card(command->device)) {
         extend(command, " rnicemu.software=%s", type->name);
@@ -264,6 +326,17 @@ static void add_kernel(Command *command)
     add_setting(command, "no_probe", options->no_probe && !command->guest);
     add_setting(command, "share", options->share != NULL);
     add_setting(command, "packages", command->images->packages != NULL);
+    add_setting(command, "rdma_core", options->rdma_core != NULL);
+    add_setting(command, "coverage", options->coverage != NULL);
+    add_setting(command, "host", options->user_network);
+    add_setting(command, "uid", getuid());
+    if (options->gdb && !command->guest) {
+        extend(command, " nokaslr");
+        add_setting(command, "gdb", !command->stand_alone);
+    }
+    if (options->iommu) {
+        extend(command, " intel_iommu=on");
+    }
     extend(command, "%s", options->append->str);
 }
 
@@ -279,9 +352,17 @@ static char **compose(const Options *options, const Images *images,
     add_machine(&command);
     add_runner(&command);
     add_storage(&command);
+    add_folders(&command);
     add(&command, "-device", "pcie-root-port,id=port0,chassis=1");
-    if (options->guest_count > 1) {
+    if (network_exists(options)) {
         add_wire(&command);
+    }
+    if (options->user_network) {
+        add(&command, "-netdev", "user,id=host,ipv6=off");
+        add(&command, "-device", "virtio-net-pci,romfile=,netdev=host");
+    }
+    if (options->gdb && !guest) {
+        add_debugger(&command);
     }
     if (device_is_card(command.device)) {
         add_card(&command);
@@ -297,6 +378,21 @@ char **qemu_command(const Options *options, const Images *images,
                     unsigned guest)
 {
     return compose(options, images, guest, false);
+}
+
+char *qemu_command_spare_card(const Options *options, unsigned guest,
+                              unsigned number)
+{
+    Device card = options->guests[guest].device;
+    g_autofree char *pcap = g_strdup_printf("%s.%u", card.pcap ?: "", number);
+    g_autofree char *trace = g_strdup_printf("%s.%u", card.trace ?: "", number);
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+
+    card.pcap = card.pcap ? pcap : NULL;
+    card.trace = card.trace ? trace : NULL;
+    card.rules = NULL;
+    add_card(&(Command){ options, NULL, guest, &card, false, words });
+    return g_strdup(words->pdata[1]);
 }
 
 static void print_word(const char *word)

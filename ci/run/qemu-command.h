@@ -16,12 +16,17 @@ typedef enum QemuFd {
     QEMU_FD_QMP,
     QEMU_FD_CONSOLE,
     QEMU_FD_CHANNEL,
+    QEMU_FD_DEBUGGER,
     QEMU_FD_COUNT,
 } QemuFd;
 
 /* Free it with g_strfreev(). */
 char **qemu_command(const Options *options, const Images *images,
                     unsigned guest);
+
+/* The value of -device for a card that is plugged in later, counted from 1. */
+char *qemu_command_spare_card(const Options *options, unsigned guest,
+                              unsigned number);
 
 /* As shell text that needs no runner, and gives a shell on the console. */
 void qemu_command_print(const Options *options, const Images *images,

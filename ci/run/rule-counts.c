@@ -12,6 +12,7 @@ static void report_rule(JsonArray *rules, unsigned index, JsonNode *node,
     const char *name = json_object_get_string_member(rule, "name");
     int64_t fired = json_object_get_int_member(rule, "fired");
 
+    json_array_add_object_element(guest->rules, json_object_ref(rule));
     say("%s: rule %s: matched %" G_GINT64_FORMAT ", fired %" G_GINT64_FORMAT,
         guest->name, name, json_object_get_int_member(rule, "matched"), fired);
     if (!fired && !json_object_get_boolean_member(rule, "optional")) {
@@ -30,8 +31,7 @@ static void on_list(void *opaque, JsonNode *value, const char *error)
                        "cannot count the rules' hits: %s", error);
         return;
     }
-    guest->rules = json_node_dup_array(value);
-    json_array_foreach_element(guest->rules, report_rule, guest);
+    json_array_foreach_element(json_node_get_array(value), report_rule, guest);
 }
 
 void rule_counts_report(Guest *guest)
@@ -39,8 +39,7 @@ void rule_counts_report(Guest *guest)
     Machine *machine = &guest->machine;
 
     if (guest->has_rules && machine->pid) {
-        /* So that the counts agree with the trace. */
-        qmp_execute(machine->qmp, "stop", NULL, NULL, NULL);
+        guest->has_rules = false;
         qmp_execute(machine->qmp, "rnicemu-fault-list",
                     qmp_arguments("id", CARD_ID, NULL), on_list, guest);
     }

@@ -7,7 +7,9 @@
 
 #include "ci/channel/sink.h"
 #include "ci/run/accelerator.h"
+#include "ci/run/coverage.h"
 #include "ci/run/director.h"
+#include "ci/run/junit.h"
 #include "ci/run/qemu-command.h"
 #include "ci/run/say.h"
 
@@ -42,16 +44,41 @@ static void catch_signals(void)
     }
 }
 
-static bool write_result(const char *path, const char *text, GError **error)
+static void report_error(GError **error)
 {
-    FILE *file = fopen(path, "we");
+    outcome_report(&outcome, PROBLEM_RUNNER, NULL, NULL, "%s",
+                   (*error)->message);
+    g_clear_error(error);
+}
+
+/* A file that cannot be written is reported once, and then forgotten. */
+static bool write_result(const char *option, const char **path,
+                         const char *text)
+{
+    if (!*path) {
+        return true;
+    }
+    FILE *file = fopen(*path, "we");
     bool written = file && fputs(text, file) >= 0;
 
     if ((file && fclose(file)) || !written) {
-        return fail(error, "--result: cannot write '%s': %s", path,
-                    g_strerror(errno));
+        outcome_report(&outcome, PROBLEM_RUNNER, NULL, NULL,
+                       "%s: cannot write '%s': %s", option, *path,
+                       g_strerror(errno));
+        *path = NULL;
     }
-    return true;
+    return *path;
+}
+
+static void write_results(Options *options)
+{
+    g_autofree char *xml =
+        options->junit ? junit_text(options, &outcome) : NULL;
+
+    write_result("--junit", &options->junit, xml);
+
+    g_autofree char *json = outcome_to_json(&outcome);
+    write_result("--result", &options->result, json);
 }
 
 static bool carry_out(Options *options, GError **error)
@@ -63,12 +90,13 @@ static bool carry_out(Options *options, GError **error)
         return true;
     }
     /* An earlier run's result must not outlast a run that is killed. */
-    if (options->result && !write_result(options->result, "", error)) {
-        options->result = NULL;
-        return false;
+    if (!write_result("--result", &options->result, "") ||
+        !write_result("--junit", &options->junit, "")) {
+        return true;
     }
     if (!accelerator_choose(options, error) ||
-        !images_prepare(&images, options, error)) {
+        !images_prepare(&images, options, error) ||
+        !coverage_prepare(options, error)) {
         return false;
     }
     if (options->print_qemu) {
@@ -79,6 +107,7 @@ static bool carry_out(Options *options, GError **error)
     }
     catch_signals();
     direct_run(options, &images, &outcome);
+    coverage_report(options, &outcome);
     return true;
 }
 
@@ -102,13 +131,6 @@ static void flush_messages(void)
     g_source_remove(timer);
 }
 
-static void report_error(GError **error)
-{
-    outcome_report(&outcome, PROBLEM_RUNNER, NULL, NULL, "%s",
-                   (*error)->message);
-    g_clear_error(error);
-}
-
 int run_main(int argc, char **argv)
 {
     static Options options;
@@ -127,13 +149,7 @@ int run_main(int argc, char **argv)
                        "cannot write the output: %s",
                        g_strerror(sink_error() ?: errno));
     }
-    if (options.result) {
-        g_autofree char *text = outcome_to_json(&outcome);
-
-        if (!write_result(options.result, text, &error)) {
-            report_error(&error);
-        }
-    }
+    write_results(&options);
     flush_messages();
     if (outcome.signal) {
         /* So that a calling shell stops too. */

@@ -62,40 +62,6 @@ static GPtrArray *find_frames(char **lines)
     return frames;
 }
 
-static char *find_object(const Images *images, const char *module)
-{
-    g_autofree char *list = NULL, *order = NULL;
-
-    for (unsigned i = images->modules->len; i--;) {
-        const Module *own = &g_array_index(images->modules, Module, i);
-
-        if (g_str_equal(own->name, module)) {
-            return g_canonicalize_filename(own->path, NULL);
-        }
-    }
-    if (!images->kernel_objects) {
-        return NULL;
-    }
-    if (!*module) {
-        return g_build_filename(images->kernel_objects, "vmlinux", NULL);
-    }
-    list = g_build_filename(images->kernel_objects, "modules.order", NULL);
-    if (!g_file_get_contents(list, &order, NULL, NULL)) {
-        return NULL;
-    }
-    g_auto(GStrv) paths = g_strsplit(order, "\n", -1);
-    for (char **path = paths; *path; path++) {
-        g_autofree char *name = g_path_get_basename(*path);
-
-        name[strcspn(name, ".")] = '\0';
-        if (g_str_equal(g_strdelimit(name, "-", '_'), module)) {
-            return g_strdup_printf("%s/%.*s.ko", images->kernel_objects,
-                                   (int)strlen(*path) - 2, *path);
-        }
-    }
-    return NULL;
-}
-
 /*
  * In the output of "objdump -t". Static functions may share a name. The log's
  * size includes padding, so the right one is the largest that fits.
@@ -177,7 +143,7 @@ static void look_up(const char *object, const GPtrArray *frames)
 static void place_module(const Images *images, const GPtrArray *frames,
                          const char *module)
 {
-    g_autofree char *object = find_object(images, module);
+    g_autofree char *object = images_find_object(images, module);
     g_autofree char *table =
         object ?
             child_output((const char *[]){ "objdump", "-t", object, NULL }) :

@@ -35,7 +35,10 @@ static void on_message(void *opaque, const Message *message)
 
 int ask_runner(char **words)
 {
-    bool wants_shell = g_strv_length(words) == 2; /* as in "exec GUEST" */
+    unsigned count = g_strv_length(words);
+    /* As in "exec GUEST". */
+    bool wants_shell =
+        count == 2 || (count == 3 && g_str_equal(words[2], "--"));
     Question question = { .wiring = streams_wiring(wants_shell), .status = -1 };
 
     signal(SIGPIPE, SIG_IGN);

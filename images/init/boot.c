@@ -9,6 +9,7 @@
 
 #include "ci/channel/protocol.h"
 #include "images/init/card.h"
+#include "images/init/extras.h"
 #include "images/init/system.h"
 
 static void mount_at(const char *path, const char *type, const char *source,
@@ -25,6 +26,19 @@ static void mount_at(const char *path, const char *type, const char *source,
 static void mount_virtual(const char *path, const char *type)
 {
     mount_at(path, type, type, NULL);
+}
+
+/* A user's kernel may do without it. */
+static void mount_if_known(const char *path, const char *type)
+{
+    mkdir(path, 0755);
+    mount(type, path, type, 0, NULL);
+}
+
+static void mount_folder(const char *path, const char *tag)
+{
+    mount_at(path, "9p", tag,
+             "trans=virtio,version=9p2000.L,msize=512000,cache=mmap");
 }
 
 /* Changes go to memory, and are lost with the boot. */
@@ -70,10 +84,10 @@ static void mount_system(void)
     mount_virtual("/dev", "devtmpfs");
     mount_virtual("/dev/pts", "devpts");
     mount_virtual("/dev/shm", "tmpfs");
-    mount_virtual("/dev/hugepages", "hugetlbfs");
+    mount_if_known("/dev/hugepages", "hugetlbfs");
     mount_virtual("/tmp", "tmpfs");
-    mount_virtual("/sys/kernel/config", "configfs");
-    mount_virtual("/sys/kernel/debug", "debugfs");
+    mount_if_known("/sys/kernel/config", "configfs");
+    mount_if_known("/sys/kernel/debug", "debugfs");
 
     if (symlink("/proc/self/fd", "/dev/fd") || symlink("fd/0", "/dev/stdin") ||
         symlink("fd/1", "/dev/stdout") || symlink("fd/2", "/dev/stderr")) {
@@ -82,8 +96,10 @@ static void mount_system(void)
     mkdir("/run/rnicemu", 0755);
 
     if (setting_number("share")) {
-        mount_at("/share", "9p", "share",
-                 "trans=virtio,version=9p2000.L,msize=512000,cache=mmap");
+        mount_folder("/share", "share");
+    }
+    if (setting_number("coverage")) {
+        mount_folder(COVERAGE_MOUNT, "coverage");
     }
     if (chdir(setting_number("share") ? "/share" : "/root")) {
         err(1, "cannot enter the working directory");
@@ -121,6 +137,9 @@ static void name_hosts(void)
         g_autofree char *other = guest_name(i);
 
         g_string_append_printf(hosts, GUEST_IP " %s\n", i + 1, other);
+    }
+    if (setting_number("host")) {
+        g_string_append(hosts, HOST_IP " host\n");
     }
     write_text("/etc/hosts", "%s", hosts->str);
     write_text("/etc/hostname", "%s\n", name);
@@ -172,12 +191,21 @@ void boot(void)
 {
     umask(022);
     mount_virtual("/proc", "proc");
+    extras_load_early_modules();
     enter_root();
     mount_system();
     name_hosts();
     set_environment();
+    if (setting_number("rdma_core")) {
+        mount_folder(RDMA_CORE_MOUNT, "rdma-core");
+        extras_use_rdma_core();
+    }
+    if (setting_number("host")) {
+        extras_reach_host();
+    }
     tune_kernel();
     install_modules();
+    extras_load_rdma_modules();
     if (!link_set_up("lo")) {
         err(1, "cannot start the loopback interface");
     }

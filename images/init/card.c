@@ -14,6 +14,7 @@
 #include "images/init/system.h"
 
 #define CARD_PATH "/sys/bus/pci/devices/" CARD_PCI_ADDRESS
+#define AUTOPROBE "/sys/bus/pci/drivers_autoprobe"
 #define PORT_PATH "/sys/class/infiniband/%s/ports/1"
 #define IP6_MINIMUM_MTU 1280
 #define MAX_GIDS 32
@@ -175,6 +176,21 @@ static bool has_gids(Card *card)
            (!has_ip6() || find_gid(card, ip6, &unused));
 }
 
+/* For gdb, stop when the modules have their addresses but have not probed. */
+static bool insert_modules(const char *list, bool stop)
+{
+    if (stop) {
+        write_text(AUTOPROBE, "0");
+    }
+    bool loaded = run_words("modprobe -a %s", list);
+
+    if (stop) {
+        write_text(AUTOPROBE, "1");
+        run_words(CONTROL_PROGRAM " break");
+    }
+    return loaded;
+}
+
 static bool load_drivers(const Card *card)
 {
     g_auto(GStrv) drivers = g_strsplit(setting("drivers"), ",", -1);
@@ -185,16 +201,20 @@ static bool load_drivers(const Card *card)
         return false;
     }
     bool was_loaded = exists("/sys/module", drivers[0]);
+    bool stop = setting_number("gdb") && !exists("/run/rnicemu", "stopped");
 
     write_text("/dev/kmsg", PROBE_MARK "\n");
-    if (!run_words("modprobe -a %s", list)) {
+    if (stop) {
+        write_text("/run/rnicemu/stopped", "\n");
+    }
+    if (!insert_modules(list, stop)) {
         warnx("cannot load %s", list);
         return false;
     }
     if (*card->software) {
         return true;
     }
-    if (was_loaded && !exists(CARD_PATH, "driver")) {
+    if ((was_loaded || stop) && !exists(CARD_PATH, "driver")) {
         write_text("/sys/bus/pci/drivers_probe", CARD_PCI_ADDRESS);
     }
     /* A PCI probe is over by now, so waiting would not help. */
@@ -298,6 +318,18 @@ bool card_up(void)
     g_free(card.netdev);
     g_free(card.device);
     return up;
+}
+
+static bool has_arrived(Card *unused)
+{
+    g_auto(GStrv) drivers = g_strsplit(setting("drivers"), ",", -1);
+
+    return exists(CARD_PATH, exists("/sys/module", drivers[0]) ? "driver" : "");
+}
+
+bool card_await_arrival(void)
+{
+    return await(has_arrived, NULL, "the driver did not take the new card");
 }
 
 /* As in rxe0, mthca0 from ib_mthca, and mlx5_0 from mlx5_core. */

@@ -8,6 +8,9 @@
 /* Does only what is still missing. A failure is explained on stderr. */
 bool card_up(void);
 
+/* After a hot plug: until a driver that is loaded has taken the card. */
+bool card_await_arrival(void);
+
 /* For commands that start before the driver is loaded. */
 void card_predict_variables(void);
 

@@ -5,9 +5,11 @@
 #include <sys/reboot.h>
 #include <unistd.h>
 
+#include "images/init/account.h"
 #include "images/init/agent.h"
 #include "images/init/ask.h"
 #include "images/init/boot.h"
+#include "images/init/breakpoint.h"
 #include "images/init/card.h"
 #include "images/init/system.h"
 
@@ -37,6 +39,18 @@ int main(int argc, char **argv)
     }
     if (argc == 2 && g_str_equal(argv[1], "up")) {
         return card_up() ? 0 : 1;
+    }
+    if (argc == 2 && g_str_equal(argv[1], "plug")) {
+        return ask_runner(argv + 1) ?: !card_await_arrival();
+    }
+    if (argc == 2 && g_str_equal(argv[1], "break")) {
+        return breakpoint_stop();
+    }
+    if (argc > 2 && g_str_equal(argv[1], "as")) {
+        char **command = argv + 3 + !g_strcmp0(argv[3], "--");
+
+        account_execute(argv[2],
+                        *command ? command : (char *[]){ "bash", NULL });
     }
     return ask_runner(argv + 1);
 }

@@ -4,6 +4,7 @@
 #include <err.h>
 #include <glib-unix.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 
 #include "images/init/system.h"
@@ -46,7 +47,7 @@ void relay_start(Channel *runner)
 
     if (fd < 0 ||
         bind(fd, (const struct sockaddr *)&address, sizeof(address)) ||
-        listen(fd, SOMAXCONN)) {
+        chmod(CONTROL_SOCKET, 0666) || listen(fd, SOMAXCONN)) {
         err(1, CONTROL_SOCKET);
     }
     to_runner = runner;

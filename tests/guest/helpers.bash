@@ -86,6 +86,7 @@ eventually() {
 # usage: build_module kernel|debug-kernel FILE.c [COMPILER-OPTION]
 # Leave FILE.ko, with debug information, in the current directory.
 build_module() {
+    [[ $1 == kernel ]] || env -u MAKEFLAGS make -s -C "$CHECKOUT" "$1"
     cp "$2" .
     printf 'obj-m := %s.o\nccflags-y := -g %s\n' "$(basename "$2" .c)" "${3:-}" >Kbuild
     env -u MAKEFLAGS -u CFLAGS -u LDFLAGS \

@@ -69,7 +69,7 @@ expect_result() {
 }
 
 @test "a peer's failure gives 123, and the command waits for the peer to listen" {
-    run guest --device rxe --peer erdma-roce --result result.json \
+    run guest --device rxe --peer erdma-roce --result result.json --junit junit.xml \
         --peer-cmd 'sleep 1; nc -l 7000 && exit 3' \
         --peer-fault on=command,opcode=DESTROY_AH,skip=999,action=drop -- \
         sh -c 'echo hello | nc -N peer1 7000'
@@ -77,6 +77,9 @@ expect_result() {
     expect_line '^peer1: hello$'
     expect_line 'peer1: the command ended with status 3'
     expect_result '["peer-failed",0,["peer-failed","rule-never-fired"]]'
+    run -0 xmllint --xpath 'concat(//@failures, //failure/@type, " ", //failure)' junit.xml
+    expect_line '^1peer-failed peer1: the command ended with status 3$'
+    expect_line 'never fired'
 }
 
 @test "a guest that powers off in mid-command gives 125" {

@@ -62,7 +62,12 @@ refuses() {
     refuses '--iommu takes no value' --device rxe --iommu=yes
     refuses '--package: .* neither' --device rxe --package '-o x'
     refuses 'after a --peer' --device rxe --peer-cmd true
-    refuses 'the limit is 1 peer' --device rxe --peer rxe --peer rxe
+    refuses 'the limit is 7 peers' --device rxe --peer={rxe,rxe,rxe,rxe}{,}
+    refuses "--user: .* not a user's name" --device rxe --user 'a:b'
+    refuses '--net: expected user or tap=NAME' --device rxe --net bridge
+    refuses "--net: there is no interface 'absent0'" --device rxe --net tap=absent0
+    refuses "--kernel: expected 'debug'" --device rxe --kernel absent
+    refuses '--coverage needs --kernel' --device rxe --coverage coverage
 }
 
 @test "files that cannot be used are refused" {
@@ -72,6 +77,11 @@ refuses() {
     refuses '--logs: cannot write' --device rxe --logs plain/logs
     refuses 'not an uncompressed x86-64 kernel module' --device rxe --module plain
     refuses 'is not a file' --device rxe --package absent.deb
+    refuses '--junit: cannot write' --device rxe --junit absent/junit.xml
+    refuses 'is not a kernel tree' --device rxe --kernel .
+    refuses 'has lib/libibverbs' --device rxe --rdma-core .
+    refuses 'cannot build' --device rxe --module .
+    expect_line 'has no Kbuild file'
     refuses 'QEMU died' --device rxe --pcap absent/wire.pcap
     expect_line 'absent/wire.pcap'
 }
@@ -96,6 +106,26 @@ refuses() {
     expect_output '["rnicemu-result",1,125,"runner-failed",null]'
 }
 
+@test "a refusal is an error in --junit, whatever bytes it quotes" {
+    run -125 guest --device $'\x1f<"\xff' --junit junit.xml -- $'a\n"b"'
+    run -0 xmllint --xpath 'concat(//@errors, //error/@type, //testcase/@name)' junit.xml
+    expect_output $'1runner-faileda\n"b"'
+}
+
+@test "the options that a kernel lacks are named before the boot" {
+    export RNICEMU_CACHE=$PWD/cache
+    mkdir -p 'a tree,ü'/{include/config,arch/x86/boot}
+    cd 'a tree,ü'
+    touch Makefile .config arch/x86/boot/bzImage modules.{order,builtin,builtin.modinfo}
+    echo 1.2.3 >include/config/kernel.release
+    grep -v -e OVERLAY_FS -e ERDMA -e SIW "$CHECKOUT/build/kernel/obj/.config" \
+        >include/config/auto.conf
+    refuses 'needs a kernel that was built with' --device erdma-roce --kernel .
+    [[ $(grep -o 'CONFIG.*' <<<"$output" | xargs) == \
+        'CONFIG_OVERLAY_FS=m CONFIG_INFINIBAND_ERDMA=m' ]]
+    expect_line 'rnicemu configure TREE'
+}
+
 @test "KVM is not chosen on a processor without its flags" {
     if grep -qwE 'vmx|svm' /proc/cpuinfo; then
         skip "this processor has them"
@@ -109,4 +139,18 @@ refuses() {
     cp "$CHECKOUT/build/rnicemu" .
     run -125 ./rnicemu run --device rxe
     expect_line 'qemu-system-x86_64 is missing'
+}
+
+@test "bash completes commands, options and devices" {
+    # shellcheck source=packaging/completion.bash
+    . "$CHECKOUT/packaging/completion.bash"
+    completes() {
+        COMP_WORDS=(rnicemu "$@") COMP_CWORD=$#
+        _rnicemu rnicemu "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+        echo "${COMPREPLY[*]}"
+    }
+    [[ $(completes con) == configure ]]
+    [[ $(completes run --ju) == --junit ]]
+    [[ $(completes run --peer erdma-r) == erdma-roce ]]
+    [[ -z $(completes run -- ls --ju) ]]
 }

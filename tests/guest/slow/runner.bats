@@ -82,3 +82,18 @@ setup() {
     run -125 to_full_disk
     expect_line 'cannot write the output: No space left'
 }
+
+@test "eight guests of mixed cards move data over one switch" {
+    # shellcheck disable=SC2016 # the guest expands it
+    run guest --device mlx5 --memory 256M --timeout 15m \
+        --peer={rxe,erdma-roce,mlx5,rxe,erdma-roce,rxe,rxe} -- bash -ec '
+        for peer in peer{1..7}; do
+            rnicemu-ctl exec $peer -- rnicemu-verify --rounds 5 >/dev/null &
+            rnicemu-ctl exec $peer -- sh -c \
+                "until rdma res show cm_id state LISTEN | grep -q .; do :; done"
+            rnicemu-verify --rounds 5 $peer
+            wait $!
+        done' </dev/null
+    expect_status 0
+    [[ $(grep -c '^5 rounds verified' <<<"$output") == 7 ]]
+}

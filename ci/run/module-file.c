@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-#include "ci/run/module.h"
+#include "ci/run/module-file.h"
 
 #include <elf.h>
 
@@ -63,7 +63,7 @@ static char *find_value(const GString *info, const char *key)
     return NULL;
 }
 
-char *module_check(const char *path, const char *release, GError **error)
+char *module_file_check(const char *path, const char *release, GError **error)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         fail(error, "'%s' is not a file", path);

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/run/control-slot.h"
+
+#include "ci/run/qemu-command.h"
+#include "ci/run/rule-counts.h"
+
+static void await_removal(Errand *errand)
+{
+    if (errand->caller->machine.slot_empty || !errand_is_heard(errand)) {
+        errand_reply(errand, 0, "");
+    }
+}
+
+static void on_button_pressed(void *opaque, JsonNode *value, const char *error)
+{
+    Errand *errand = opaque;
+
+    if (error) {
+        errand_acknowledge(errand, NULL, error);
+    } else {
+        errand->advance = await_removal;
+    }
+}
+
+void control_unplug(Errand *errand)
+{
+    if (errand_find_card(errand)) {
+        qmp_execute(errand->caller->machine.qmp, "device_del",
+                    qmp_arguments("id", CARD_ID, NULL), on_button_pressed,
+                    errand);
+    }
+}
+
+static void on_plugged(void *opaque, JsonNode *value, const char *error)
+{
+    Errand *errand = opaque;
+    const char *complaint = error ?: json_node_get_string(value);
+
+    errand->caller->machine.slot_empty = *complaint;
+    errand_acknowledge(errand, NULL, *complaint ? complaint : NULL);
+}
+
+/* The human monitor reads a device as the command line does. */
+void control_plug(Errand *errand)
+{
+    Guest *guest = errand->caller;
+
+    if (!guest->machine.slot_empty) {
+        errand_refuse(errand, ERRAND_FAILED, "the slot is not empty");
+        return;
+    }
+    g_autofree char *card =
+        qemu_command_spare_card(guest->options, guest->index, ++guest->plugs);
+    g_autoptr(GString) line = g_string_new(card);
+
+    g_string_replace(line, "\\", "\\\\", 0);
+    g_string_replace(line, "\"", "\\\"", 0);
+    g_string_append_c(g_string_prepend(line, "device_add \""), '"');
+    rule_counts_report(guest);
+    qmp_execute(guest->machine.qmp, "human-monitor-command",
+                qmp_arguments("command-line", line->str, NULL), on_plugged,
+                errand);
+}

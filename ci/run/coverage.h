@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* --coverage: the guests' gcov counters, as lcov's file and as HTML. */
+#ifndef RNICEMU_CI_RUN_COVERAGE_H
+#define RNICEMU_CI_RUN_COVERAGE_H
+
+#include "ci/run/guest.h"
+
+/* Under the option's folder. The guests mount it at COVERAGE_MOUNT. */
+#define COVERAGE_COUNTERS "gcda"
+
+/* Checks the tools, and removes an earlier run's results. */
+bool coverage_prepare(const Options *options, GError **error);
+
+/* A job that saves the guest's counters, or NULL if it cannot run one. */
+Job *coverage_collect(Guest *guest);
+
+void coverage_report(const Options *options, Outcome *outcome);
+
+#endif

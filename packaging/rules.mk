@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Installing, directly or as a Debian package.
+
+PREFIX ?= /usr/local
+
+# The options come from --help, so that the two cannot differ.
+build/rnicemu.1: packaging/rnicemu.1.in build/rnicemu
+	$(call show,MAN) build/rnicemu run --help | \
+		sed -En 's/-/\\-/g; s/^  (\\-[^ ]+)( [^ ]+)? +(.)(.*)/.TP\n\\fB\1\\fI\2\\fR\n\u\3\4./p' | \
+		sed -e '/^@OPTIONS@/{r /dev/stdin' -e 'd}' $< >$@
+
+.PHONY: install uninstall deb
+# The paths go through the environment, where any character is safe.
+install uninstall: export ROOT = $(DESTDIR)$(PREFIX)
+install: all build/rnicemu.1
+	@packaging/install.sh "$$ROOT"
+uninstall:
+	@packaging/install.sh --remove "$$ROOT"
+
+deb: all build/rnicemu.1
+	@packaging/deb.sh

@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Sourced in the main guest after traffic.bash: a card that goes away under
+# traffic, and comes back.
+# shellcheck disable=SC2016 # each guest expands its own variables
+
+CARD=/sys/bus/pci/devices/0000:01:00.0
+
+within() {
+    local deadline=$((SECONDS + $1))
+    until "${@:2}"; do
+        ((SECONDS < deadline)) || return 1
+        sleep 0.2
+    done
+}
+
+has_logged() {
+    dmesg | grep -E "$1"
+}
+
+# Endless RDMA reads, writes and sends from this guest.
+start_traffic() {
+    local pings=/tmp/pings
+    dmesg -C
+    rm -f $pings
+    serve_and_call peer1 'rping -s -S 60000 -a $SELF_IP' \
+        "rping -c -v -V -S 60000 -a \$PEER_IP >$pings" &
+    traffic=$!
+    within 90 test -s $pings
+}
+
+# Drivers wait for programs to let go of a card that they cannot take back.
+stop_traffic() {
+    pkill -KILL -x rping
+    on peer1 'pkill -KILL -x rping'
+    wait "$traffic"
+}
+
+works_again() {
+    within 90 rnicemu-ctl up && within 90 ping -qc 1 -W 1 "$PEER_IP" &&
+        run_rping peer1 3 && echo 'the card works again'
+}
+
+is_being_removed() {
+    [[ ! -e /sys/class/infiniband_verbs/uverbs0 ]]
+}
+
+replug() {
+    local unplug
+    start_traffic || return
+    rnicemu-ctl unplug &
+    unplug=$!
+    within 90 is_being_removed || return
+    stop_traffic
+    wait $unplug && [[ ! -e $CARD ]] && ! rnicemu-ctl objects || return
+    rnicemu-ctl plug && works_again
+}
+
+recover_from_aer() {
+    start_traffic || return
+    rnicemu-ctl fault add on=time,action=emit,event=AER_FATAL || return
+    within 90 has_logged 'PCIe Bus Error: severity=Uncorrectable \(Fatal\)' || return
+    stop_traffic
+    within 120 has_logged 'device recovery' | grep successful && works_again
+}
+
+reset_function() {
+    local reset
+    start_traffic && echo flr >$CARD/reset_method || return
+    echo 1 >$CARD/reset &
+    reset=$!
+    within 90 is_being_removed
+    stop_traffic
+    wait $reset && works_again
+}

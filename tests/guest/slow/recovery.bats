@@ -1,0 +1,19 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Hot unplug, PCIe errors and function resets under traffic, for the cards that
+# ../recovery.bats leaves out; and the storage example.
+
+load ../helpers
+load ../cards
+load ../recovery
+
+@test "erdma-iwarp is replaced" { expect_recovery erdma-iwarp erdma-iwarp replug; }
+@test "mlx5-fpga is replaced" { expect_recovery mlx5-fpga rxe replug; }
+
+@test "the storage example loses no data" {
+    run "$CHECKOUT/examples/nvme-failover.sh"
+    expect_status 0
+    expect_line '^No data was lost'
+    [[ $(grep -c 'err= 0' <<<"$output") == 6 ]]
+    [[ $(grep -c 'fired 1$' <<<"$output") == 3 ]]
+}
