@@ -11,6 +11,7 @@
     X(_, QUERY_DEV_CAP, 3)     \
     X(_, INIT_PORT, 9)         \
     X(_, CLOSE_PORT, 0xa)      \
+    X(_, QUERY_HCA, 0xb)       \
     X(_, SET_PORT, 0xc)        \
     X(_, MODIFY_CQ, 0x2c)      \
     X(_, DIAG_RPRT, 0x30)      \
@@ -103,7 +104,9 @@ LAYOUT(mlx4_capabilities, MLX4_CAPABILITIES);
     F(log_pages, BE32(12, 4, 0))
 LAYOUT(mlx4_mapping, MLX4_MAPPING);
 
+#define MLX4_PROFILE_SIZE 0x200
 #define MLX4_PROFILE(F)               \
+    F(core_clock_mhz, BE(0xc, 2))     \
     F(log_num_qps, BE32(0x34, 4, 0))  \
     F(log_num_srqs, BE32(0x4c, 4, 0)) \
     F(log_num_cqs, BE32(0x54, 4, 0))  \

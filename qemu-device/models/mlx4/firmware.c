@@ -4,6 +4,7 @@
 
 #define CONTEXT 256
 #define WHOLE HCA_MAILBOX_SIZE
+#define CORE_CLOCK_MHZ 427
 #define SETS_ROCE_PORT (1 << 3)
 
 #define DEVICE_CONFIG(F)      \
@@ -18,7 +19,8 @@ const HcaMailboxes mlx4_mailboxes[] = {
     { MLX4_CMD_QUERY_PORT, 0, CONTEXT },
     { MLX4_CMD_MOD_STAT_CFG, CONTEXT, CONTEXT },
     { MLX4_CMD_MAP_ICM, WHOLE },
-    { MLX_CMD_INIT_HCA, 2 * CONTEXT },
+    { MLX_CMD_INIT_HCA, MLX4_PROFILE_SIZE },
+    { MLX4_CMD_QUERY_HCA, 0, MLX4_PROFILE_SIZE },
     { MLX4_CMD_CONFIG_DEV, CONTEXT },
     { MLX_CMD_SW2HW_MPT, MLX4_MPT_SIZE },
     { MLX_CMD_QUERY_MPT, 0, MLX4_MPT_SIZE },
@@ -139,9 +141,17 @@ static unsigned init_hca(Call *call)
             field_get(profile, mlx4_profile.log_mc_table_sz))) {
         return call_refuse(call, MLX_EXCEED_LIM, "a table is too large");
     }
+    memcpy(mlx4->profile, profile, sizeof(mlx4->profile));
     mlx4->mpt_base = field_get(profile, mlx4_profile.dmpt_base);
     mlx4->mtt_base = field_get(profile, mlx4_profile.mtt_base);
     mlx4->phase = MLX4_INITIALIZED;
+    return MLX_OK;
+}
+
+static unsigned query_hca(Call *call)
+{
+    memcpy(hca_outbox(call), mlx4_of(call->card)->profile, MLX4_PROFILE_SIZE);
+    field_set(hca_outbox(call), mlx4_profile.core_clock_mhz, CORE_CLOCK_MHZ);
     return MLX_OK;
 }
 
@@ -183,6 +193,8 @@ const Command mlx4_boot_commands[] = {
     { MLX4_COMMAND(UNMAP_FA, unmap_firmware_area) },
     { MLX4_COMMAND(RUN_FW, run_firmware) },
     { HCA_COMMAND(INIT_HCA, init_hca), HCA_PART(mlx4_profile) },
+    { MLX4_COMMAND(QUERY_HCA, query_hca),
+      .output_part = HCA_PART(mlx4_profile) },
     { HCA_COMMAND(CLOSE_HCA, close_hca) },
     { MLX4_COMMAND(CONFIG_DEV, configure_device), HCA_PART(device_config) },
     { HCA_COMMAND(NOP, hca_nop) },

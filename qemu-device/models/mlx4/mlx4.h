@@ -66,6 +66,7 @@ typedef struct Mlx4 {
 
     Mlx4Phase phase;
     bool has_firmware_area;
+    uint8_t profile[MLX4_PROFILE_SIZE];
     uint64_t mpt_base, mtt_base; /* in ICM */
     uint32_t special_qpn;
     Objects qps, srqs, cqs, eqs, mpts, icm;
