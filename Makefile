@@ -6,6 +6,7 @@
 #   make test-slow  run those that need the debug kernel or large packages
 #   make lint    check style and run the linters; "make format" mends the style
 #   make fuzz    fuzz the cards for FUZZ_SECONDS each
+#   make bench   measure the cards beside rxe and siw
 #   make install install under PREFIX and DESTDIR; "make deb" makes a package
 #   make clean   remove build/; the cache outside the checkout stays
 

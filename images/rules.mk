@@ -23,10 +23,10 @@ KERNEL := $(call cache_dir,kernel,images/kernel.sh $(KERNEL_CONFIG),$(LINUX_SOUR
 DEBUG_KERNEL := $(call cache_dir,debug-kernel,$(DEBUG_CONFIG),$(KERNEL))
 ROOTFS := $(call cache_dir,rootfs,images/rootfs.sh images/guest-packages.txt images/debian.sh)
 
-.PHONY: packages-build packages-test packages-lint
+.PHONY: packages-build packages-test packages-lint packages-bench
 packages-build:
 	@images/host-packages.sh build
-packages-test packages-lint: packages-%: packages-build
+packages-test packages-lint packages-bench: packages-%: packages-build
 	@flock images/host-packages.txt images/host-packages.sh $*
 
 $(QEMU_SOURCE)/.done: | packages-build

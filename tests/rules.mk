@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Tests, linters and the demo. Each file of tests leaves a TAP report.
 
+DRIVER_SOURCES := $(filter-out %/suite.c %/rule-bench.c,$(wildcard tests/unit/support/*.c))
+
 include tests/unit/rules.mk
 include tests/fuzz/rules.mk
+include tests/bench/rules.mk
 
 REPORTS := build/reports
 UNIT_REPORTS := $(UNIT_TESTS:build/tests/%=$(REPORTS)/unit/%.tap)

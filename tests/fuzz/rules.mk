@@ -3,8 +3,7 @@
 
 FUZZ_SECONDS ?= 60
 FUZZ_CARDS ?= erdma-roce erdma-iwarp mlx5
-FUZZ_SOURCES := tests/fuzz/fuzz-card.c $(CARD_SOURCES) \
-	$(filter-out %/suite.c %/rule-bench.c,$(wildcard tests/unit/support/*.c))
+FUZZ_SOURCES := tests/fuzz/fuzz-card.c $(CARD_SOURCES) $(DRIVER_SOURCES)
 
 build/fuzz/%.o: %.c | packages-test
 	$(call show,CC) clang $(BASE_CFLAGS) -O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link \

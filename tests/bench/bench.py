@@ -1,0 +1,173 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Measure each card beside rxe and siw, with stock perftest between two guests.
+
+Rounds are interleaved, so that a change in the host's load touches all alike.
+"""
+import argparse
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import time
+from collections import defaultdict
+
+import matplotlib.figure
+
+RNICEMU = 'build/rnicemu'
+SOFTWARE = ('rxe', 'siw')
+IDLE_SECONDS = 5
+
+# The column of perftest's result, its scale, and iterations for software and cards.
+BANDWIDTH = {'column': 3, 'scale': 1, 'counts': (100, 3000), 'size': 65536}
+TESTS = [
+    {'name': f'{verb} at MTU {mtu}, MiB/s', 'program': f'{verb}_bw', 'mtu': mtu,
+     **BANDWIDTH}
+    for mtu in (4200, 1500) for verb in ('write', 'read', 'send')
+] + [
+    {'name': 'send latency, µs', 'program': 'send_lat', 'mtu': 1500, 'size': 64,
+     'column': 4, 'scale': 1, 'counts': (500, 2000)},
+    {'name': 'messages/s', 'program': 'send_bw', 'mtu': 1500, 'size': 64,
+     'column': 4, 'scale': 1e6, 'counts': (5000, 100000)},
+]
+BOOT = 'boot, s'
+IDLE = 'idle, % of a core'
+LOWER_IS_BETTER = ('send latency, µs', BOOT, IDLE)
+
+
+def run(card, *arguments):
+    return subprocess.run(
+        [RNICEMU, 'run', '--accel', 'tcg', '--timeout', '15m', '--device', card,
+         *arguments],
+        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True).stdout
+
+
+def traffic(card):
+    script = ['. ./traffic.bash']
+    for number, test in enumerate(TESTS):
+        # InfiniBand's MTU is the link's, whatever IPoIB has.
+        script += [
+            f'[[ $RDMA_NETDEV == ib* ]] || set_mtu {test["mtu"]}',
+            f'echo; echo test {number}',
+            f'both peer1 "ib_{test["program"]} -d \\$RDMA_DEV -R -F -s {test["size"]}'
+            f' -n {test["counts"][card not in SOFTWARE]}" 2>&1']
+    output = run(card, '--peer', card, '--share', 'tests/guest/inside',
+                 '--', 'bash', '-c', '\n'.join(script))
+    parts = re.split(r'^test \d+$', output, flags=re.M)[1:]
+    for test, part in zip(TESTS, parts):
+        # Both ends may print a row; the worse figure counts.
+        rows = re.findall(r'^ *\d+ +\d+(?:\s+\d+\.\d+)+', part, flags=re.M)
+        if rows:
+            yield test['name'], (max if test['name'] in LOWER_IS_BETTER else min)(
+                float(row.split()[test['column']]) * test['scale'] for row in rows)
+        else:
+            print(f'{card} gave no result for {test["name"]}', file=sys.stderr)
+
+
+def boot_time(card):
+    start = time.monotonic()
+    run(card, '--', 'true')
+    return time.monotonic() - start
+
+
+def idle_share(card):
+    """Of QEMU as a whole, so the guest's own timers count."""
+    process = subprocess.Popen(
+        [RNICEMU, 'run', '--accel', 'tcg', '--device', card, '--',
+         'sh', '-c', 'sleep 2; echo; read -r _'],
+        stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    process.stdout.readline()
+    with open(f'/proc/{process.pid}/task/{process.pid}/children') as children:
+        qemu = children.read().split()[0]
+
+    def used():
+        total = 0
+        for thread in os.listdir(f'/proc/{qemu}/task'):
+            with open(f'/proc/{qemu}/task/{thread}/schedstat') as stat:
+                total += int(stat.read().split()[0])
+        return total / 1e9
+    before = used()
+    time.sleep(IDLE_SECONDS)
+    share = (used() - before) / IDLE_SECONDS * 100
+    process.communicate(b'\n')
+    return share
+
+
+def measure(cards, rounds):
+    guests = defaultdict(lambda: defaultdict(list))
+    engine = defaultdict(lambda: defaultdict(list))
+    for number in range(rounds):
+        for card in cards:
+            print(f'round {number + 1} of {rounds}: {card}', file=sys.stderr)
+            for name, value in traffic(card):
+                guests[name][card].append(value)
+            guests[BOOT][card].append(boot_time(card))
+            if not number:
+                guests[IDLE][card].append(idle_share(card))
+        for line in subprocess.check_output(['build/bench/engine']).splitlines():
+            figure = json.loads(line)
+            engine[figure['measure']][figure['card']].append(figure['value'])
+    return guests, engine
+
+
+def summarize(samples, baselines):
+    rows = []
+    for name, by_card in samples.items():
+        medians = {card: statistics.median(values) for card, values in by_card.items()}
+        known = [medians[card] for card in baselines if card in medians]
+        best = (min if name in LOWER_IS_BETTER else max)(known, default=None)
+        rows += [{'measure': name, 'card': card, 'median': medians[card],
+                  'samples': values, 'ratio': medians[card] / best if best else None}
+                 for card, values in by_card.items()]
+    return rows
+
+
+def short(value):
+    return f'{value:,.0f}' if value >= 100 else f'{value:.3g}'
+
+
+def table(rows):
+    lines = ['| Measure | Card | Median | Range | Ratio |', '|---|---|---|---|---|']
+    for row in rows:
+        ratio = f'{row["ratio"]:.3g}' if row['ratio'] else ''
+        lines.append(f'| {row["measure"]} | {row["card"]} | {short(row["median"])} | '
+                     f'{short(min(row["samples"]))} to {short(max(row["samples"]))} | '
+                     f'{ratio} |')
+    return '\n'.join(lines)
+
+
+def plot(rows, path):
+    names = list(dict.fromkeys(row['measure'] for row in rows))
+    figure = matplotlib.figure.Figure(figsize=(12, 11), layout='constrained')
+    for number, name in enumerate(names):
+        own = [row for row in rows if row['measure'] == name][::-1]
+        axes = figure.add_subplot(4, 3, number + 1, title=name)
+        axes.barh([row['card'] for row in own], [row['median'] for row in own],
+                  color=['0.6' if row['card'] in SOFTWARE else 'C0' for row in own],
+                  xerr=[[row['median'] - min(row['samples']) for row in own],
+                        [max(row['samples']) - row['median'] for row in own]])
+    figure.savefig(path)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument('--rounds', type=int, default=3)
+    parser.add_argument('cards', nargs='+')
+    options = parser.parse_args()
+    guests, engine = measure([*SOFTWARE, *options.cards], options.rounds)
+    results = {'format': 'rnicemu-bench', 'version': 1,
+               'guests': summarize(guests, SOFTWARE),
+               'engine': summarize(engine, ['copy and CRC'])}
+    with open('build/bench/results.json', 'w') as file:
+        json.dump(results, file, indent=1)
+    plot(results['guests'], 'build/bench/results.svg')
+    text = f'{table(results["guests"])}\n\n{table(results["engine"])}\n'
+    with open('build/bench/results.md', 'w') as file:
+        file.write(text)
+    print(text)
+    print('Ratios are to the better of rxe and siw, and to a bare copy and CRC.')
+    print('The results are in build/bench/, as a table, JSON and a plot.')
+
+
+main()
