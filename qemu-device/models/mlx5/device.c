@@ -200,7 +200,7 @@ const CardType mlx5_type = {
 
 const CardType mlx5_fpga_type = {
     .name = "mlx5-fpga",
-    .product = "Mellanox Innova: a ConnectX-4 Lx with an FPGA",
+    .product = "Mellanox Innova (ConnectX-4 Lx, FPGA)",
     .drivers = "mlx5_core mlx5_ib",
     .protocol = PROTOCOL_ROCE,
     .properties =
