@@ -13,6 +13,7 @@
 #define MESSAGES 8192
 #define ACTIVE_QPS 4096
 #define IDLE_QPS 65000
+#define DEEP_CQN (ERDMA_TEST_CQN + 1)
 
 static void report(const char *card, const char *measure, double value)
 {
@@ -89,6 +90,25 @@ static double one_qp_speed(const DriverOps *ops)
     return mib_per_second(start);
 }
 
+/* A CQ for all messages at once, which the driver polls from now on. */
+static void make_deep_cq(End *end)
+{
+    ErdmaDriver *driver = (ErdmaDriver *)end->driver;
+    ErdmaWqe create = { 0 };
+
+    driver->cq =
+        (TestRing){ machine_allocate(end->machine,
+                                     (size_t)MESSAGES * ERDMA_BLOCK_SIZE),
+                    MESSAGES };
+    field_set(create, erdma_create_cq.cqn, DEEP_CQN);
+    field_set(create, erdma_create_cq.eqn, ERDMA_TEST_EQN);
+    field_set(create, erdma_create_cq.log_depth, g_bit_storage(MESSAGES - 1));
+    field_set(create, erdma_create_cq.page_size, 13);
+    field_set(create, erdma_create_cq.page_count, 1);
+    field_set(create, erdma_create_cq.address, driver->cq.address);
+    g_assert(!erdma_test_command(driver, ERDMA_CMD_CREATE_CQ, create));
+}
+
 /* Another QP on the rings of the first, connected to the same number. */
 static void clone_erdma_qp(End *end, const End *other, uint32_t qpn)
 {
@@ -98,9 +118,9 @@ static void clone_erdma_qp(End *end, const End *other, uint32_t qpn)
 
     field_set(create, erdma_create_qp.qpn, qpn);
     field_set(create, erdma_create_qp.pdn, ERDMA_TEST_PDN);
-    field_set(create, erdma_create_qp.sq_cqn, ERDMA_TEST_CQN);
+    field_set(create, erdma_create_qp.sq_cqn, DEEP_CQN);
     field_set(create, erdma_create_qp.rq_cqn, ERDMA_TEST_CQN);
-    field_set(create, erdma_create_qp.sq_log_depth, 2);
+    field_set(create, erdma_create_qp.sq_log_depth, 3);
     field_set(create, erdma_create_qp.sq_page_count, 1);
     field_set(create, erdma_create_qp.rq_page_count, 1);
     field_set(create, erdma_create_qp.sq_address, ring->address);
@@ -130,8 +150,12 @@ static void many_active_qps(void)
     unsigned rounds = MESSAGES / ACTIVE_QPS, lead = 0;
     double start;
 
-    end_post(&pair->a, one_write(pair));
-    end_wait(&pair->a);
+    for (unsigned i = 0; i < rounds; i++) {
+        end_post(&pair->a, one_write(pair));
+        end_wait(&pair->a);
+    }
+    make_deep_cq(&pair->a);
+    make_deep_cq(&pair->b);
     for (uint32_t qpn = first; qpn < end; qpn++) {
         clone_erdma_qp(&pair->a, &pair->b, qpn);
         clone_erdma_qp(&pair->b, &pair->a, qpn);
@@ -154,6 +178,9 @@ static void many_active_qps(void)
 
 static void make_erdma_qp(Pair *pair, unsigned i)
 {
+    if (!i) {
+        make_deep_cq(&pair->a);
+    }
     clone_erdma_qp(&pair->a, &pair->b, ERDMA_TEST_QPS + i);
 }
 
@@ -235,6 +262,6 @@ int main(void)
     growth(&mlx5_driver_ops, "QPs", make_mlx5_qp, 65536);
     growth(&erdma_driver_ops, "MRs", make_mr, 100000);
     growth(&mlx5_driver_ops, "MRs", make_mr, 100000);
-    growth(&erdma_driver_ops, "rules", make_rule, 1000);
+    growth(&erdma_driver_ops, "rules", make_rule, 10000);
     return 0;
 }
