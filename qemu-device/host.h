@@ -29,6 +29,7 @@ struct Host {
                       size_t size);
 
     void (*send_msix)(Host *host, unsigned vector);
+    void (*set_intx)(Host *host, bool asserted);
     void (*report_pcie_error)(Host *host, bool fatal);
 
     int64_t (*now)(Host *host);

@@ -60,6 +60,7 @@ static void act(void *opaque, const Action *action, const Event *event)
         card->bus.halted = true;
         if (action->kind == ACTION_OFFLINE) {
             card->offline = true;
+            bus_clear_intx(&card->bus);
         } else if (card->model->die) {
             card->model->die(card, action, event);
         }

@@ -16,6 +16,10 @@ typedef struct PciIdentity {
     uint16_t vendor, device, class_code;
     uint8_t revision;
     uint64_t bar_sizes[CARD_BAR_COUNT]; /* all are 64-bit memory BARs */
+    uint8_t prefetchable_bars;          /* a bit for each */
+    /* Optional: whether the type's own properties leave a BAR out. */
+    bool (*hides_bar)(const uint64_t *properties, unsigned bar);
+    bool has_intx;
     unsigned vectors;
     unsigned msix_bar;
     uint32_t msix_table, msix_pending;
@@ -35,6 +39,9 @@ typedef struct CardConfig {
 void card_config_init(CardConfig *config, const CardType *type);
 bool card_config_set(CardConfig *config, const CardType *type, const char *name,
                      const char *text, GError **error);
+/* 0 if there is no such BAR. */
+uint64_t card_bar_size(const CardConfig *config, const CardType *type,
+                       unsigned bar);
 
 typedef struct Card Card;
 

@@ -38,6 +38,15 @@ const PciIdentity *card_type_pci(const CardType *type)
     return type->model->pci;
 }
 
+uint64_t card_bar_size(const CardConfig *config, const CardType *type,
+                       unsigned bar)
+{
+    const PciIdentity *pci = type->model->pci;
+    const uint64_t *own = config->properties + CARD_COMMON_PROPERTIES;
+
+    return pci->hides_bar && pci->hides_bar(own, bar) ? 0 : pci->bar_sizes[bar];
+}
+
 const CardProperty *card_type_property(const CardType *type, unsigned index)
 {
     const CardProperty *property = type->properties;

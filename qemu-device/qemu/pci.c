@@ -41,6 +41,15 @@ static void send_msix(Host *host, unsigned vector)
     }
 }
 
+static void set_intx(Host *host, bool asserted)
+{
+    PCIDevice *pci = &rnic_of_host(host)->parent_obj;
+
+    if (pci->config[PCI_INTERRUPT_PIN]) {
+        pci_set_irq(pci, asserted && !msix_enabled(pci));
+    }
+}
+
 static void report_pcie_error(Host *host, bool fatal)
 {
     PCIDevice *pci = &rnic_of_host(host)->parent_obj;
@@ -127,15 +136,19 @@ static void init_bars(Rnic *rnic)
 {
     for (unsigned i = 0; i < CARD_BAR_COUNT; i++) {
         RnicBar *bar = &rnic->bars[i];
-        uint64_t size = identity_of(rnic)->bar_sizes[i];
+        uint64_t size =
+            card_bar_size(&rnic->config, RNICEMU_GET_CLASS(rnic)->card_type, i);
+        uint8_t type = PCI_BASE_ADDRESS_MEM_TYPE_64;
 
+        if (identity_of(rnic)->prefetchable_bars >> i & 1) {
+            type |= PCI_BASE_ADDRESS_MEM_PREFETCH;
+        }
         if (size) {
             bar->rnic = rnic;
             bar->number = i;
             memory_region_init_io(&bar->region, OBJECT(rnic), &bar_ops, bar,
                                   "rnicemu-bar[*]", size);
-            pci_register_bar(&rnic->parent_obj, (int)i,
-                             PCI_BASE_ADDRESS_MEM_TYPE_64, &bar->region);
+            pci_register_bar(&rnic->parent_obj, (int)i, type, &bar->region);
         }
     }
 }
@@ -163,6 +176,7 @@ bool rnic_pci_init(Rnic *rnic, Error **errp)
         return false;
     }
     init_bars(rnic);
+    pci_config_set_interrupt_pin(pci->config, identity->has_intx);
     if (msix_init(pci, identity->vectors, msix, identity->msix_bar,
                   identity->msix_table, msix, identity->msix_bar,
                   identity->msix_pending, 0, errp)) {
@@ -180,6 +194,7 @@ bool rnic_pci_init(Rnic *rnic, Error **errp)
     rnic->host.dma_read = dma_read;
     rnic->host.dma_write = dma_write;
     rnic->host.send_msix = send_msix;
+    rnic->host.set_intx = set_intx;
     rnic->host.report_pcie_error = report_pcie_error;
     return true;
 }

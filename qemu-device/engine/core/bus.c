@@ -7,7 +7,17 @@ const Name access_direction_names[] = { { "read", DIR_READ },
                                         { "write", DIR_WRITE },
                                         { 0 } };
 
-static const Name irq_kind_names[] = { { "msix", 0 }, { "intx", 1 }, { 0 } };
+enum {
+    IRQ_MSIX,
+    IRQ_INTX
+};
+static const Name irq_kind_names[] = { { "msix", IRQ_MSIX },
+                                       { "intx", IRQ_INTX },
+                                       { 0 } };
+
+typedef struct Interrupt {
+    unsigned kind, vector;
+} Interrupt;
 
 G_GNUC_PRINTF(3, 0)
 static void complain(Bus *bus, HostLog kind, const char *format, va_list list)
@@ -128,37 +138,60 @@ bool bus_write(Bus *bus, DmaPurpose purpose, uint64_t address, const void *data,
     return bus_publish(bus, purpose, address, data, size, size);
 }
 
-static void send_interrupt(void *opaque, void *vector, size_t size)
+static void send_interrupt(void *opaque, void *item, size_t size)
 {
+    const Interrupt *irq = item;
     Bus *bus = opaque;
 
-    if (!bus->halted) {
-        bus->host->send_msix(bus->host, *(unsigned *)vector);
+    if (bus->halted) {
+        return;
+    }
+    if (irq->kind == IRQ_INTX) {
+        bus->host->set_intx(bus->host, true);
+    } else {
+        bus->host->send_msix(bus->host, irq->vector);
     }
 }
 
-void bus_interrupt(Bus *bus, unsigned vector)
+static void interrupt(Bus *bus, Interrupt irq)
 {
     const Action *action;
 
     if (bus->halted) {
         return;
     }
-    action = BUS_CHECK(bus, EVENT_IRQ, VALUE_NAMED("kind", 0, irq_kind_names),
-                       VALUE("vector", vector));
-    if (faults_put_off(bus->faults, action, send_interrupt, bus, &vector,
-                       sizeof(vector))) {
+    action =
+        BUS_CHECK(bus, EVENT_IRQ, VALUE_NAMED("kind", irq.kind, irq_kind_names),
+                  VALUE("vector", irq.vector));
+    if (faults_put_off(bus->faults, action, send_interrupt, bus, &irq,
+                       sizeof(irq))) {
         return;
     }
-    send_interrupt(bus, &vector, sizeof(vector));
+    send_interrupt(bus, &irq, sizeof(irq));
     if (action_is(action, ACTION_DUPLICATE)) {
-        send_interrupt(bus, &vector, sizeof(vector));
+        send_interrupt(bus, &irq, sizeof(irq));
     }
+}
+
+void bus_interrupt(Bus *bus, unsigned vector)
+{
+    interrupt(bus, (Interrupt){ IRQ_MSIX, vector });
+}
+
+void bus_assert_intx(Bus *bus)
+{
+    interrupt(bus, (Interrupt){ IRQ_INTX });
+}
+
+void bus_clear_intx(Bus *bus)
+{
+    bus->host->set_intx(bus->host, false);
 }
 
 void bus_reset(Bus *bus)
 {
     faults_cancel(bus->faults, bus);
+    bus_clear_intx(bus);
     bus->halted = false;
 }
 

@@ -56,8 +56,11 @@ bool bus_publish(Bus *bus, DmaPurpose purpose, uint64_t address,
                  const void *data, size_t size, size_t owner);
 
 void bus_interrupt(Bus *bus, unsigned vector);
+/* The INTx line stays asserted until it is cleared. */
+void bus_assert_intx(Bus *bus);
+void bus_clear_intx(Bus *bus);
 
-/* Forget interrupts that a rule has put off, and end a halt. */
+/* Forget interrupts, also those that a rule has put off, and end a halt. */
 void bus_reset(Bus *bus);
 
 /* Log and trace what the guest did wrong, or what the model lacks. */

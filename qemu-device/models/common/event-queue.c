@@ -9,7 +9,11 @@ static void interrupt_if_due(EventQueue *queue)
 {
     if (queue->armed && queue->produced != queue->consumed) {
         queue->armed = false;
-        bus_interrupt(&queue->card->bus, queue->vector);
+        if (queue->format->interrupt) {
+            queue->format->interrupt(queue);
+        } else {
+            bus_interrupt(&queue->card->bus, queue->vector);
+        }
     }
 }
 
@@ -22,6 +26,10 @@ static void write_waiting(EventQueue *queue)
         g_autofree uint8_t *entry = g_queue_pop_head(&queue->waiting);
         uint32_t index = queue->produced++;
 
+        if (queue->format->write) {
+            queue->format->write(queue, index, entry);
+            continue;
+        }
         ring_publish(&queue->card->bus, DMA_EQE, ring, index, entry,
                      (size_t)1 << ring->entry_shift, *queue->format->owner,
                      queue->format->first_owner != ring_odd_lap(ring, index));

@@ -6,10 +6,15 @@
 #include "models/card.h"
 #include "models/common/ring.h"
 
+struct EventQueue;
+
 typedef struct EventQueueFormat {
     const Field *owner;
     bool first_owner;    /* the owner bit on the first lap */
     unsigned index_bits; /* of the consumer index in a doorbell */
+    /* Optional, in place of the ring's pages and of the MSI-X vector. */
+    void (*write)(struct EventQueue *queue, uint32_t index, uint8_t *entry);
+    void (*interrupt)(struct EventQueue *queue);
 } EventQueueFormat;
 
 typedef struct EventQueue {

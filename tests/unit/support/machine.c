@@ -45,6 +45,11 @@ static void send_msix(Host *host, unsigned vector)
     machine_of(host)->interrupts[vector]++;
 }
 
+static void set_intx(Host *host, bool asserted)
+{
+    machine_of(host)->intx = asserted;
+}
+
 static void report_pcie_error(Host *host, bool fatal)
 {
     machine_of(host)->pcie_errors[fatal]++;
@@ -186,6 +191,7 @@ Machine *world_add(World *world, const char *card, const char *properties)
         .host = { .dma_read = dma_read,
                   .dma_write = dma_write,
                   .send_msix = send_msix,
+                  .set_intx = set_intx,
                   .report_pcie_error = report_pcie_error,
                   .now = now,
                   .set_timer = set_timer,

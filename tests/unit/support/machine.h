@@ -24,6 +24,7 @@ typedef struct Machine {
     int64_t deadline;
 
     unsigned interrupts[MAX_VECTORS];
+    bool intx;
     unsigned complaints, pcie_errors[2]; /* by "fatal" */
     unsigned frames_sent;
     bool wire_blocked;
