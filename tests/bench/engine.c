@@ -10,7 +10,7 @@
 
 #define MIB (1 << 20)
 #define MESSAGE 65536
-#define MESSAGES 8192
+#define MESSAGES 32768
 #define ACTIVE_QPS 4096
 #define IDLE_QPS 65000
 #define DEEP_CQN (ERDMA_TEST_CQN + 1)
@@ -59,15 +59,17 @@ static double mib_per_second(double start)
     return (double)MESSAGES * MESSAGE / MIB / (cpu_seconds() - start);
 }
 
-/* Each of two ends copies every byte once, and takes its CRC. */
+/* Each of two ends copies every byte once, and takes its CRC, by packets. */
 static double bare_speed(void)
 {
-    g_autofree uint8_t *from = g_malloc0(MESSAGE), *to = g_malloc0(MESSAGE);
+    g_autofree uint8_t *from = g_malloc0(MESSAGE), *to = g_malloc0(PAGE);
     double start = cpu_seconds();
 
     for (unsigned i = 0; i < 2 * MESSAGES; i++) {
-        memcpy(to, from, MESSAGE);
-        from[0] = crc32_gzip_refl(0, to, MESSAGE);
+        for (size_t at = 0; at < MESSAGE; at += PAGE) {
+            memcpy(to, from + at, PAGE);
+            from[at] = crc32_gzip_refl(0, to, PAGE);
+        }
     }
     return mib_per_second(start);
 }
@@ -120,7 +122,7 @@ static void clone_erdma_qp(End *end, const End *other, uint32_t qpn)
     field_set(create, erdma_create_qp.pdn, ERDMA_TEST_PDN);
     field_set(create, erdma_create_qp.sq_cqn, DEEP_CQN);
     field_set(create, erdma_create_qp.rq_cqn, ERDMA_TEST_CQN);
-    field_set(create, erdma_create_qp.sq_log_depth, 3);
+    field_set(create, erdma_create_qp.sq_log_depth, 5);
     field_set(create, erdma_create_qp.sq_page_count, 1);
     field_set(create, erdma_create_qp.rq_page_count, 1);
     field_set(create, erdma_create_qp.sq_address, ring->address);
@@ -147,7 +149,7 @@ static void many_active_qps(void)
     g_autoptr(Pair) pair = direct_pair(&erdma_driver_ops);
     const uint32_t first = ERDMA_TEST_QPS, end = first + ACTIVE_QPS;
     g_autofree unsigned *done = g_new0(unsigned, end);
-    unsigned rounds = MESSAGES / ACTIVE_QPS, lead = 0;
+    unsigned rounds = MESSAGES / ACTIVE_QPS, served = 0, lead = 0;
     double start;
 
     for (unsigned i = 0; i < rounds; i++) {
@@ -170,10 +172,14 @@ static void many_active_qps(void)
         Completion completion = end_wait(&pair->a);
 
         g_assert(completion.result == RESULT_OK);
-        lead += ++done[completion.qpn] == rounds && i < ACTIVE_QPS;
+        if (served < ACTIVE_QPS) {
+            served += !done[completion.qpn]++;
+            lead = MAX(lead, done[completion.qpn]);
+        }
     }
     report("erdma-roce", "4096 QPs, MiB/s", mib_per_second(start));
-    report("erdma-roce", "4096 QPs, how many get a message ahead", lead);
+    report("erdma-roce", "4096 QPs, most of 8 writes done before all did one",
+           lead);
 }
 
 static void make_erdma_qp(Pair *pair, unsigned i)
