@@ -72,6 +72,22 @@ void ib_qp_destroy(IbQp *qp)
     }
 }
 
+void ib_qp_move(IbQp *qp, IbEndpoint *endpoint)
+{
+    gpointer number = GUINT_TO_POINTER(qp->qp.number);
+
+    if (endpoint == qp->endpoint) {
+        return;
+    }
+    g_hash_table_remove(qp->endpoint->qps, number);
+    g_hash_table_insert(endpoint->qps, number, qp);
+    sender_cancel(&qp->qp.sender);
+    qp->endpoint = endpoint;
+    qp->counters = &endpoint->counters;
+    qp->qp.port = endpoint->port;
+    qp_wake(&qp->qp);
+}
+
 void ib_qp_make_smi(IbQp *qp)
 {
     qp->endpoint->smi = qp;

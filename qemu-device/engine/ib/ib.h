@@ -139,6 +139,8 @@ void ib_endpoint_label(IbEndpoint *endpoint, const Frame *frame,
 void ib_qp_init(IbQp *qp, IbEndpoint *endpoint, const QpOps *ops,
                 IbService service, uint32_t number);
 void ib_qp_destroy(IbQp *qp);
+/* To another port, with no work under way. Not for special QPs or members. */
+void ib_qp_move(IbQp *qp, IbEndpoint *endpoint);
 void ib_qp_make_smi(IbQp *qp);
 void ib_qp_make_gsi(IbQp *qp);
 /* Make the alternate path the primary one, and report it. */

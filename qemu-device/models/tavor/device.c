@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The card as a whole: its identity, its life and its death. */
+#include "models/mellanox/emits.h"
+#include "models/tavor/tavor.h"
+#include "models/tavor/types.h"
+
+#define QUERY_SIZE 0x100
+#define CONTEXT_SIZE 0x40
+#define QP_MAILBOX_SIZE 0x200
+#define SRQ_CONTEXT_SIZE 0x20
+#define GROUP_SIZE 0x100
+
+static bool hides_bar(const uint64_t *properties, unsigned bar)
+{
+    return bar == TAVOR_DDR_BAR && !properties[TAVOR_PROPERTY_DDR_BAR];
+}
+
+static const PciIdentity pci = {
+    .vendor = MLX_PCI_VENDOR,
+    .device = TAVOR_DEVICE,
+    .class_code = 0x0c06,
+    .revision = TAVOR_REVISION,
+    .bar_sizes = { [0] = 1 << 20,
+                   [TAVOR_UAR_BAR] = TAVOR_UARS << TAVOR_PAGE_SHIFT,
+                   [TAVOR_DDR_BAR] = TAVOR_DDR_SIZE },
+    .prefetchable_bars = 1 << TAVOR_UAR_BAR | 1 << TAVOR_DDR_BAR,
+    .hides_bar = hides_bar,
+    .has_intx = true,
+    .vectors = TAVOR_VECTORS,
+    .msix_table = 0x82000,
+    .msix_pending = 0x82200,
+};
+
+static const CommandSet commands =
+    HCA_COMMAND_SET(tavor_admit, tavor_firmware_commands, tavor_port_commands,
+                    tavor_memory_commands, tavor_eq_commands, tavor_cq_commands,
+                    tavor_qp_commands, tavor_srq_commands);
+
+static const HcaMailboxes mailboxes[] = {
+    { MLX_CMD_QUERY_FW, 0, QUERY_SIZE },
+    { TAVOR_CMD_QUERY_DDR, 0, QUERY_SIZE },
+    { TAVOR_CMD_QUERY_DEV_LIM, 0, QUERY_SIZE },
+    { MLX_CMD_QUERY_ADAPTER, 0, QUERY_SIZE },
+    { MLX_CMD_INIT_HCA, 0x200 },
+    { TAVOR_CMD_INIT_IB, CONTEXT_SIZE },
+    { TAVOR_CMD_SET_IB, CONTEXT_SIZE },
+    { MLX_CMD_MAD_IFC, MAD_SIZE, MAD_SIZE },
+    { MLX_CMD_READ_MCG, 0, GROUP_SIZE },
+    { MLX_CMD_WRITE_MCG, GROUP_SIZE },
+    { MLX_CMD_MGID_HASH, sizeof(IpAddress) },
+    { MLX_CMD_SW2HW_MPT, CONTEXT_SIZE },
+    { TAVOR_CMD_WRITE_MTT, HCA_MAILBOX_SIZE },
+    { MLX_CMD_SW2HW_EQ, CONTEXT_SIZE },
+    { MLX_CMD_SW2HW_CQ, CONTEXT_SIZE },
+    { TAVOR_CMD_RESIZE_CQ, CONTEXT_SIZE },
+    { MLX_CMD_SW2HW_SRQ, SRQ_CONTEXT_SIZE },
+    { MLX_CMD_QUERY_SRQ, 0, SRQ_CONTEXT_SIZE },
+    { MLX_CMD_RST2INIT_QP, QP_MAILBOX_SIZE },
+    { MLX_CMD_INIT2INIT_QP, QP_MAILBOX_SIZE },
+    { MLX_CMD_INIT2RTR_QP, QP_MAILBOX_SIZE },
+    { MLX_CMD_RTR2RTS_QP, QP_MAILBOX_SIZE },
+    { MLX_CMD_RTS2RTS_QP, QP_MAILBOX_SIZE },
+    { MLX_CMD_SQERR2RTS_QP, QP_MAILBOX_SIZE },
+    { MLX_CMD_SQD2SQD_QP, QP_MAILBOX_SIZE },
+    { MLX_CMD_SQD2RTS_QP, QP_MAILBOX_SIZE },
+    { MLX_CMD_QUERY_QP, 0, QP_MAILBOX_SIZE },
+    { 0 },
+};
+
+#define NAMED_TOKEN(F) F(token, LE(0, 2))
+LAYOUT(named_token, NAMED_TOKEN);
+
+static void emit_cq_overrun(Card *card, const uint8_t *parameters)
+{
+    tavor_overrun_cq(tavor_of(card), field_get(parameters, named_cq.cqn));
+}
+
+static void emit_qp_fatal(Card *card, const uint8_t *parameters)
+{
+    objects_visit(&tavor_of(card)->qps, field_get(parameters, named_qp.qpn),
+                  qp_fail_fatally);
+}
+
+static void emit_stray_completion(Card *card, const uint8_t *parameters)
+{
+    hca_report_command(hca_of(card), field_get(parameters, named_token.token),
+                       MLX_OK, 0);
+}
+
+static const Emit emits[] = {
+    { "CQ_OVERRUN", emit_cq_overrun, named_cq.fields },
+    { "QP_FATAL", emit_qp_fatal, named_qp.fields },
+    { "STRAY_COMPLETION", emit_stray_completion, named_token.fields },
+    { 0 },
+};
+
+static void describe(Vocabulary *vocabulary)
+{
+    qp_describe(vocabulary, mlx_opcode_names);
+    vocabulary_set_failures(vocabulary, EVENT_WQE, mlx_syndrome_names,
+                            tavor_error_cqe.syndrome.width,
+                            tavor_error_cqe.vendor_syndrome.width);
+    ib_describe(vocabulary);
+    ib_describe_link(vocabulary);
+}
+
+static void stop_qp(void *qp)
+{
+    qp_set_state(qp, QP_ERROR);
+}
+
+static void collapse(void *opaque)
+{
+    Tavor *tavor = opaque;
+
+    objects_visit(&tavor->qps, 0, stop_qp);
+    for (unsigned i = 0; i < TAVOR_PORTS; i++) {
+        port_set_enabled(tavor->ports[i].link.port, false);
+    }
+}
+
+/*
+ * The driver takes everything down before it resets the card, and waits a
+ * minute for each command and for ever for some flushes. So those go on.
+ */
+static void die(Card *card, const Action *action, const Event *event)
+{
+    Tavor *tavor = tavor_of(card);
+
+    /* The driver looks for any bit, and an internal error's cause has none. */
+    field_set(tavor->error_buffer, tavor_failure.detail, 1);
+    for (const Field *field = tavor_failure.fields; field->name; field++) {
+        uint64_t value;
+
+        if (action_parameter(action, NULL, field->name, &value)) {
+            field_set(tavor->error_buffer, *field, value);
+        }
+    }
+    tavor->dead = true;
+    card->bus.halted = card->offline;
+    alarm_soon(&tavor->collapse);
+}
+
+static void init(Card *card)
+{
+    Tavor *tavor = tavor_of(card);
+
+    tavor->hca.mailboxes = mailboxes;
+    objects_init(&tavor->qps, card, "qp", 1 << TAVOR_LOG_RESERVED_QPS, 1 << 24,
+                 tavor_free_qp);
+    objects_init(&tavor->srqs, card, "srq", 1 << TAVOR_LOG_RESERVED_SRQS, 0,
+                 g_free);
+    objects_init(&tavor->cqs, card, "cq", 1 << TAVOR_LOG_RESERVED_CQS, 1 << 24,
+                 g_free);
+    objects_init(&tavor->eqs, card, "eq", 1, 0, tavor_free_eq);
+    objects_init(&tavor->mpts, card, "mpt", 1 << TAVOR_LOG_RESERVED_MPTS, 0,
+                 g_free);
+    hca_groups_init(&tavor->hca);
+    tavor_ports_init(tavor);
+    alarm_init(&tavor->collapse, card->bus.clock, collapse, tavor);
+}
+
+static void reset(Card *card, bool by_bus)
+{
+    Tavor *tavor = tavor_of(card);
+
+    tavor_close(tavor);
+    tavor_ddr_clear(tavor);
+    tavor->phase = TAVOR_OFF;
+    tavor->causes = 0;
+    tavor->dead = false;
+    alarm_cancel(&tavor->collapse);
+    memset(tavor->hca.hcr, 0, sizeof(tavor->hca.hcr));
+    memset(tavor->error_buffer, 0, sizeof(tavor->error_buffer));
+}
+
+static void destroy(Card *card)
+{
+    Tavor *tavor = tavor_of(card);
+
+    alarm_cancel(&tavor->collapse);
+    tavor_ports_destroy(tavor);
+    tavor_ddr_clear(tavor);
+}
+
+static const CardModel model = {
+    .size = sizeof(Tavor),
+    .pci = &pci,
+    .registers = tavor_registers,
+    .commands = &commands,
+    .completions = &tavor_completions,
+    .events = &tavor_events,
+    .emits = emits,
+    .describe = describe,
+    .init = init,
+    .reset = reset,
+    .destroy = destroy,
+    .die = die,
+    .fatal_parameters = tavor_failure.fields,
+};
+
+static const Name ddr_names[] = { { "hidden", false }, { "bar", true }, { 0 } };
+
+const CardType tavor_type = {
+    .name = "tavor",
+    .product = "Mellanox InfiniHost MT23108",
+    .drivers = "ib_mthca ib_ipoib",
+    .protocol = PROTOCOL_INFINIBAND,
+    .properties =
+        (const CardProperty[]){
+            MIN_TIMEOUT_PROPERTY,
+            FAR_END_PROPERTY,
+            { "ddr", "whether the driver sees the card's memory, as BAR 4",
+              .names = ddr_names },
+            { 0 } },
+    .model = &model,
+};
