@@ -427,12 +427,12 @@ int main(int argc, char **argv)
     srandom(argc > 2 ? strtoul(argv[2], NULL, 0) : 1);
     open_device();
     for (size_t i = 0; !migrates && i < sizeof(types) / sizeof(types[0]); i++) {
-        struct ibv_qp *qp = create_qp(types[i].type);
-
         for (unsigned round = 0; round < ROUNDS; round++) {
+            struct ibv_qp *qp = create_qp(types[i].type);
+
             walk(qp, types[i].attributes & ~(is_infiniband() ? 0 : MIGRATION));
+            ibv_destroy_qp(qp);
         }
-        ibv_destroy_qp(qp);
     }
     copy_data(migrates);
     printf(migrates ?

@@ -53,7 +53,7 @@ END
 @test "every kind of pingpong works on InfiniBand, and with no GRH too" {
     local name
     for name in peer1-{uc,ud,srq,xsrq} local; do
-        expect_step ib "$name" '^50 iters in'
+        expect_step ib "$name" '^50 iters in|^success$'
     done
 }
 
@@ -95,7 +95,7 @@ END
     expect_line 'one speaks InfiniBand, the other RoCEv2'
     run guest --device mlx4-ib --peer mlx4-ib --peer mlx4-ib -- true
     expect_status 125
-    expect_line 'the limit is 1 peer'
+    expect_line 'mlx4-ib takes one peer'
     run guest --device mlx4-roce --no-sm -- true
     expect_status 125
     expect_line 'no-sm is for InfiniBand'

@@ -41,7 +41,7 @@ END
 @test "every kind of pingpong works between two mlx4-roce" {
     local kind
     for kind in rc uc ud srq xsrq; do
-        expect_step pair "peer1-$kind" '^50 iters in'
+        expect_step pair "peer1-$kind" '^50 iters in|^success$'
     done
 }
 

@@ -160,6 +160,14 @@ TEST_EACH(iwarp_survives_a_bad_cable, RUNS)
         exchange_between(ops, ops, _i, (Cable){ 0.005 * _i, 0.1, 0.2, 0.02 }));
 }
 
+TEST_EACH(infiniband_survives_a_bad_cable, RUNS)
+{
+    const DriverOps *ops = infiniband_drivers[_i % INFINIBAND_DRIVER_COUNT];
+
+    ck_assert(
+        exchange_between(ops, ops, _i, (Cable){ 0.03, 0.03, 0.03, 0.01 }));
+}
+
 TEST_EACH(a_bad_cable_is_survived, RUNS)
 {
     ck_assert(exchange(_i, (Cable){ 0.03, 0.03, 0.03, 0.01 }));

@@ -208,15 +208,15 @@ TEST(a_large_udp_send_is_cut_up_and_rules_see_each_piece)
 
 static const struct {
     TestSend send;
-    Mlx5Syndrome syndrome;
+    MlxSyndrome syndrome;
 } bad_sends[] = {
-    { { MLX5_OP_RDMA_WRITE, 18 }, MLX5_SYNDROME_LOCAL_QP_OP_ERR },
-    { { MLX5_OP_LSO, 42, 0 }, MLX5_SYNDROME_LOCAL_QP_OP_ERR },
-    { { MLX5_OP_LSO, 18, 100 }, MLX5_SYNDROME_LOCAL_QP_OP_ERR },
-    { { MLX5_OP_SEND, 18, .segments = 1 }, MLX5_SYNDROME_LOCAL_QP_OP_ERR },
-    { { MLX5_OP_SEND, 42, .segments = 3 }, MLX5_SYNDROME_LOCAL_QP_OP_ERR },
-    { { MLX5_OP_SEND, 0, .segments = 2 }, MLX5_SYNDROME_LOCAL_LENGTH_ERR },
-    { { MLX5_OP_SEND, 18, .wrong_key = true }, MLX5_SYNDROME_LOCAL_PROT_ERR },
+    { { MLX5_OP_RDMA_WRITE, 18 }, MLX_SYNDROME_LOCAL_QP_OP_ERR },
+    { { MLX5_OP_LSO, 42, 0 }, MLX_SYNDROME_LOCAL_QP_OP_ERR },
+    { { MLX5_OP_LSO, 18, 100 }, MLX_SYNDROME_LOCAL_QP_OP_ERR },
+    { { MLX5_OP_SEND, 18, .segments = 1 }, MLX_SYNDROME_LOCAL_QP_OP_ERR },
+    { { MLX5_OP_SEND, 42, .segments = 3 }, MLX_SYNDROME_LOCAL_QP_OP_ERR },
+    { { MLX5_OP_SEND, 0, .segments = 2 }, MLX_SYNDROME_LOCAL_LENGTH_ERR },
+    { { MLX5_OP_SEND, 18, .wrong_key = true }, MLX_SYNDROME_LOCAL_PROT_ERR },
 };
 
 TEST_EACH(a_bad_send_fails_its_queue_until_that_is_reset,
@@ -233,7 +233,7 @@ TEST_EACH(a_bad_send_fails_its_queue_until_that_is_reset,
     nic_send(nic, &sample, good);
     ck_assert(nic_poll(nic));
     ck_assert_uint_eq(in_cqe(nic, mlx5_error_cqe.syndrome),
-                      MLX5_SYNDROME_WR_FLUSH_ERR);
+                      MLX_SYNDROME_WR_FLUSH_ERR);
 
     mlx5_test_command_on(nic->driver, MLX5_CMD_QUERY_SQ, nic->sq.number);
     ck_assert_uint_eq(

@@ -273,7 +273,7 @@ static uint32_t free_key(End *end, Mlx5KeyMode mode)
 /* Open a free key for remote writes to 0x1000, over the list in @wqe. */
 static Result bind(End *end, uint32_t key, uint32_t qpn, Mlx5Wqe wqe)
 {
-    uint8_t *umr = wqe + MLX5_SEGMENT_SIZE, *mkc = wqe + UMR_CONTEXT;
+    uint8_t *umr = wqe + MLX_SEGMENT_SIZE, *mkc = wqe + UMR_CONTEXT;
 
     field_set(wqe, mlx5_control.opcode, MLX5_OP_UMR);
     field_set(wqe, mlx5_control.signaled, true);
@@ -307,7 +307,7 @@ static Result bind_swapped(End *end, uint32_t key, Mlx5KeyMode mode,
         if (mode == MLX5_KEY_MTT) {
             store_be(wqe + UMR_LIST + 8 * i, 8, page.address | 3);
         } else {
-            mlx5_test_segment(wqe + UMR_LIST + MLX5_SEGMENT_SIZE * i, page);
+            mlx5_test_segment(wqe + UMR_LIST + MLX_SEGMENT_SIZE * i, page);
         }
     }
     return bind(end, key, qpn, wqe);
@@ -361,7 +361,7 @@ TEST(a_user_can_bind_a_window_but_cannot_name_pages)
     ck_assert(
         bind_swapped(b, free_key(b, MLX5_KEY_MTT), MLX5_KEY_MTT, 0xffffff));
     ck_assert_uint_eq(field_get(driver_of(b)->cqe, mlx5_error_cqe.syndrome),
-                      MLX5_SYNDROME_MW_BIND_ERR);
+                      MLX_SYNDROME_MW_BIND_ERR);
 }
 
 TEST(a_window_onto_itself_is_refused)
@@ -384,12 +384,12 @@ static uint64_t fill_srq(End *end, uint8_t *list)
     for (unsigned i = 0; i < SRQ_DEPTH; i++) {
         uint8_t *wqe = machine_at(end->machine, ring + (size_t)i * SRQ_STRIDE);
 
-        field_set(wqe, mlx5_srq_link.next, (i + 3) % SRQ_DEPTH);
-        mlx5_test_segment(wqe + MLX5_SEGMENT_SIZE,
+        field_set(wqe, mlx_srq_link.next, (i + 3) % SRQ_DEPTH);
+        mlx5_test_segment(wqe + MLX_SEGMENT_SIZE,
                           slice(end->buffer, 64 * i, 64));
     }
-    field_set(machine_at(end->machine, ring + 1024),
-              mlx5_record.receive_counter, 3);
+    field_set(machine_at(end->machine, ring + 1024), mlx_record.receive_counter,
+              3);
     return ring + 1024;
 }
 

@@ -72,8 +72,12 @@ static void write_blueflame(Card *card, const Access *access)
     }
 }
 
+/* After its reset of a dead card, the driver goes on arming for a while. */
 static void arm_cq(Card *card, const Access *access)
 {
+    if (mlx4_of(card)->phase != MLX4_INITIALIZED) {
+        return;
+    }
     mlx4_arm_cq(mlx4_of(card), access->index,
                 field_get(access->data, cq_doorbell.cqn),
                 field_get(access->data, cq_doorbell.consumer),

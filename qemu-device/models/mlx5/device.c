@@ -110,7 +110,7 @@ static const Emit fpga_emits[] = {
 static void describe(Vocabulary *vocabulary)
 {
     qp_describe(vocabulary, mlx5_opcode_names);
-    vocabulary_set_failures(vocabulary, EVENT_WQE, mlx5_syndrome_names,
+    vocabulary_set_failures(vocabulary, EVENT_WQE, mlx_syndrome_names,
                             mlx5_error_cqe.syndrome.width,
                             mlx5_error_cqe.vendor_syndrome.width);
     ib_describe(vocabulary);

@@ -18,7 +18,7 @@ void mlx5_fill_key(Mlx5Key *key, size_t first, const uint8_t *list,
     uint64_t *entries = key->list + first * PAGES_PER_SEGMENT;
 
     if (mode_of(key->context) == MLX5_KEY_KLMS) {
-        memcpy(entries, list, segments * MLX5_SEGMENT_SIZE);
+        memcpy(entries, list, segments * MLX_SEGMENT_SIZE);
         return;
     }
     for (size_t i = 0; i < segments * PAGES_PER_SEGMENT; i++) {
@@ -46,7 +46,7 @@ static unsigned create_key(Call *call)
         (mode == MLX5_KEY_KLMS && key.list_segments > 1 << MLX5_LOG_MAX_KLMS)) {
         return call_refuse(call, MLX5_BAD_PARAM_ERR, "bad mode or list size");
     }
-    if (given && mlx5_create_mkey_in_klm_pas_mtt + given * MLX5_SEGMENT_SIZE >
+    if (given && mlx5_create_mkey_in_klm_pas_mtt + given * MLX_SEGMENT_SIZE >
                      call->input_size) {
         return call_refuse(call, MLX5_BAD_INP_LEN_ERR, "too few pages");
     }
@@ -56,7 +56,7 @@ static unsigned create_key(Call *call)
         return MLX5_BAD_RES_ERR;
     }
     key.list = card_memory_new(call->card,
-                               (size_t)key.list_segments * MLX5_SEGMENT_SIZE);
+                               (size_t)key.list_segments * MLX_SEGMENT_SIZE);
     if (!key.list) {
         return call_refuse(call, MLX5_LIM_ERR, "no room for the page list");
     }
@@ -142,13 +142,12 @@ static bool descend(const Mlx5Key *key, uint64_t offset, KeyUse *use)
 {
     const uint8_t *klm = (const uint8_t *)key->list;
 
-    for (uint32_t i = 0; i < key->list_segments;
-         i++, klm += MLX5_SEGMENT_SIZE) {
+    for (uint32_t i = 0; i < key->list_segments; i++, klm += MLX_SEGMENT_SIZE) {
         uint64_t length = load_be(klm, 4);
 
         if (offset < length) {
-            use->key = field_get(klm, mlx5_data.key);
-            use->address = field_get(klm, mlx5_data.address) + offset;
+            use->key = field_get(klm, mlx_data.key);
+            use->address = field_get(klm, mlx_data.address) + offset;
             use->length = MIN(use->length, length - offset);
             use->access =
                 use->access & (ACCESS_LOCAL_READ | ACCESS_REMOTE_READ) ?

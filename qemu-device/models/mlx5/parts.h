@@ -95,10 +95,7 @@ typedef struct Mlx5Srq {
     Mlx5Resource resource;
     Mlx5 *mlx5;
     uint32_t number;
-    Ring ring;
-    uint64_t record;
-    uint32_t domain;
-    uint16_t head, consumed, limit;
+    MlxList list;
     bool is_xrc, failed;
     uint32_t xrcd, cqn, user_index;
     uint8_t context[MLX5_SRQC_MAX_SIZE];
@@ -106,9 +103,7 @@ typedef struct Mlx5Srq {
 
 extern const Command mlx5_srq_commands[];
 void mlx5_free_srq(void *srq);
-/* Gives the size of @wqe, which starts with the link, or 0 if it is empty. */
-size_t mlx5_srq_take(Mlx5Srq *srq, WorkRequest *request,
-                     uint8_t wqe[MLX5_MAX_RECEIVE_SIZE]);
+bool mlx5_srq_receive(Mlx5Srq *srq, WorkRequest *request);
 void mlx5_srq_fail(void *srq);
 
 /* qp.c, qp-state.c and qp-work.c */

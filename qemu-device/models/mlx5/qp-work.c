@@ -7,29 +7,9 @@ enum {
     ROCE_IPV4 = 2
 };
 
-/* Reads a request's segments in turn. */
-typedef struct Cursor {
-    WorkRequest *request;
-    const uint8_t *wqe;
-    size_t position, size;
-} Cursor;
-
-/* Past the end, the request is malformed and the segment all zeroes. */
-static const uint8_t *take(Cursor *cursor, size_t size)
+static void decode_address(const Mlx5 *mlx5, MlxCursor *cursor)
 {
-    static const uint8_t nothing[MLX5_ADDRESS_SIZE];
-
-    if (cursor->position + size > cursor->size) {
-        cursor->request->status = STATUS_MALFORMED;
-        return nothing;
-    }
-    cursor->position += size;
-    return cursor->wqe + cursor->position - size;
-}
-
-static void decode_address(const Mlx5 *mlx5, Cursor *cursor)
-{
-    const uint8_t *address = take(cursor, MLX5_ADDRESS_SIZE);
+    const uint8_t *address = mlx_take(cursor, MLX5_ADDRESS_SIZE);
     WorkRequest *request = cursor->request;
 
     request->qkey = field_get(address, mlx5_address.qkey);
@@ -52,40 +32,7 @@ static void decode_address(const Mlx5 *mlx5, Cursor *cursor)
     }
 }
 
-static bool decode_opcode(WorkRequest *request)
-{
-    unsigned opcode = request->vendor_opcode;
-
-    request->has_immediate =
-        opcode == MLX5_OP_SEND_IMM || opcode == MLX5_OP_RDMA_WRITE_IMM;
-    request->invalidates = opcode == MLX5_OP_SEND_INVAL;
-    request->invalidate_key = request->immediate;
-    switch (opcode) {
-    case MLX5_OP_SEND:
-    case MLX5_OP_SEND_IMM:
-    case MLX5_OP_SEND_INVAL:
-        request->opcode = WORK_SEND;
-        return true;
-    case MLX5_OP_RDMA_WRITE:
-    case MLX5_OP_RDMA_WRITE_IMM:
-        request->opcode = WORK_WRITE;
-        return true;
-    case MLX5_OP_RDMA_READ:
-        request->opcode = WORK_READ;
-        return true;
-    case MLX5_OP_ATOMIC_CS:
-        request->opcode = WORK_COMPARE_SWAP;
-        return true;
-    case MLX5_OP_ATOMIC_FA:
-        request->opcode = WORK_FETCH_ADD;
-        return true;
-    default:
-        request->opcode = WORK_LOCAL;
-        return opcode == MLX5_OP_NOP || opcode == MLX5_OP_UMR;
-    }
-}
-
-static void decode_transfer(const Mlx5Qp *qp, Cursor *cursor)
+static void decode_transfer(const Mlx5Qp *qp, MlxCursor *cursor)
 {
     WorkRequest *request = cursor->request;
 
@@ -93,21 +40,9 @@ static void decode_transfer(const Mlx5Qp *qp, Cursor *cursor)
         decode_address(qp->queue.mlx5, cursor);
     } else if (qp->type == MLX5_QP_XRC) {
         request->srqn =
-            field_get(take(cursor, MLX5_SEGMENT_SIZE), mlx5_xrc.srqn);
+            field_get(mlx_take(cursor, MLX_SEGMENT_SIZE), mlx5_xrc.srqn);
     }
-    if (request->opcode != WORK_SEND) {
-        const uint8_t *remote = take(cursor, MLX5_SEGMENT_SIZE);
-
-        request->remote_address = field_get(remote, mlx5_remote.address);
-        request->remote_key = field_get(remote, mlx5_remote.key);
-    }
-    if (work_is_atomic(request)) {
-        const uint8_t *operands = take(cursor, MLX5_SEGMENT_SIZE);
-
-        request->swap_add = field_get(operands, mlx5_atomic.swap_add);
-        request->compare = field_get(operands, mlx5_atomic.compare);
-    }
-    mlx5_decode_data(request, cursor->wqe, cursor->position, cursor->size);
+    mlx_decode_transfer(cursor);
     if (!request->status &&
         request->length > UINT64_C(1)
                               << field_get(qp->context, mlx5_qpc.log_msg_max)) {
@@ -124,14 +59,18 @@ static bool fetch_send(Qp *base, WorkRequest *request)
     if (!size || request->status) {
         return size;
     }
-    if (!decode_opcode(request) ||
-        (request->opcode != WORK_LOCAL && qp->type == MLX5_QP_REG_UMR)) {
+    mlx_decode_opcode(request);
+    if (request->opcode == WORK_LOCAL ?
+            request->vendor_opcode != MLX5_OP_NOP &&
+                request->vendor_opcode != MLX5_OP_UMR :
+            qp->type == MLX5_QP_REG_UMR) {
         request->status = STATUS_MALFORMED;
     } else if (request->opcode == WORK_LOCAL) {
         request->data_size = size;
         memcpy(request->data, wqe, size);
     } else {
-        decode_transfer(qp, &(Cursor){ request, wqe, MLX5_SEGMENT_SIZE, size });
+        decode_transfer(qp,
+                        &(MlxCursor){ request, wqe, MLX_SEGMENT_SIZE, size });
     }
     return true;
 }
@@ -177,7 +116,7 @@ static bool find_srq(Qp *base, uint32_t srqn, uint32_t *domain)
     if (!srq || srq->xrcd != field_get(qp->context, mlx5_qpc.xrcd)) {
         return false;
     }
-    *domain = srq->domain;
+    *domain = srq->list.domain;
     return true;
 }
 

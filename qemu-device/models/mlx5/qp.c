@@ -64,20 +64,20 @@ static bool refers_to_what_exists(const Call *call, const uint8_t *context)
 
 /* The receive queue comes first in the one buffer. */
 static unsigned decode_rings(const Call *call, const uint8_t *context,
-                             Mlx5Ring *sq, Mlx5Ring *rq, Pages *pages)
+                             MlxRing *sq, MlxRing *rq, Pages *pages)
 {
     bool has_rq = field_get(context, mlx5_qpc.rq_type) == RQ_OWN;
     uint64_t rq_size, sq_size;
     unsigned status;
 
-    *sq = (Mlx5Ring){ { .depth_shift = field_get(context, mlx5_qpc.log_sq_size),
-                        .entry_shift = MLX5_BLOCK_SHIFT },
-                      field_get(context, mlx5_qpc.cqn_snd) };
-    *rq = (Mlx5Ring){ { .depth_shift = field_get(context, mlx5_qpc.log_rq_size),
-                        .entry_shift =
-                            LOG_SEGMENT_SIZE +
-                            field_get(context, mlx5_qpc.log_rq_stride) },
-                      field_get(context, mlx5_qpc.cqn_rcv) };
+    *sq = (MlxRing){ { .depth_shift = field_get(context, mlx5_qpc.log_sq_size),
+                       .entry_shift = MLX5_BLOCK_SHIFT },
+                     field_get(context, mlx5_qpc.cqn_snd) };
+    *rq = (MlxRing){ { .depth_shift = field_get(context, mlx5_qpc.log_rq_size),
+                       .entry_shift =
+                           LOG_SEGMENT_SIZE +
+                           field_get(context, mlx5_qpc.log_rq_stride) },
+                     field_get(context, mlx5_qpc.cqn_rcv) };
     if (1 << rq->ring.entry_shift > MLX5_MAX_RECEIVE_SIZE) {
         return call_refuse(call, MLX5_BAD_PARAM_ERR, "bad stride");
     }

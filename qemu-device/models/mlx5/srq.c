@@ -2,8 +2,6 @@
 /* Shared receive queues: RMPs, and those of XRC. Both are linked lists. */
 #include "models/mlx5/parts.h"
 
-#define LOG_SEGMENT_SIZE 4
-#define LOG_MAX_STRIDE 9
 #define RMP_WQ (mlx5_create_rmp_in_ctx + mlx5_rmpc_wq)
 #define XRC_CONTEXT_SIZE 64
 #define MODIFY_LIMIT 1
@@ -17,16 +15,16 @@ enum {
 static unsigned add_srq(Call *call, Objects *table, Mlx5Srq *draft, size_t list,
                         unsigned log_page_size, unsigned offset)
 {
-    Ring *ring = &draft->ring;
+    Ring *ring = &draft->list.ring;
     unsigned status;
 
     draft->mlx5 = mlx5_of(call->card);
     if (ring->depth_shift > MLX5_LOG_MAX_WORK ||
-        ring->entry_shift <= LOG_SEGMENT_SIZE ||
-        ring->entry_shift > LOG_MAX_STRIDE) {
+        ring->entry_shift <= MLX_SEGMENT_SHIFT ||
+        ring->entry_shift > MLX_LOG_MAX_RECEIVE) {
         return call_refuse(call, MLX5_BAD_PARAM_ERR, "bad size or stride");
     }
-    if (!mlx5_referred(call, &draft->mlx5->pds, draft->domain)) {
+    if (!mlx5_referred(call, &draft->mlx5->pds, draft->list.domain)) {
         return MLX5_BAD_RES_ERR;
     }
     status = mlx5_keep_pages(call, list, log_page_size, offset, ring_size(ring),
@@ -49,7 +47,7 @@ void mlx5_free_srq(void *opaque)
     Mlx5Srq *srq = opaque;
 
     mlx5_use(&srq->mlx5->cqs, srq->cqn, -srq->is_xrc);
-    card_memory_free(&srq->mlx5->card, srq->ring.pages.kept);
+    card_memory_free(&srq->mlx5->card, srq->list.ring.pages.kept);
     g_free(srq);
 }
 
@@ -57,10 +55,10 @@ static unsigned create_rmp(Call *call)
 {
     const uint8_t *wq = call->input + RMP_WQ;
     Mlx5Srq draft = {
-        .ring = { .depth_shift = field_get(wq, mlx5_wq.log_wq_sz),
-                  .entry_shift = field_get(wq, mlx5_wq.log_wq_stride) },
-        .record = field_get(wq, mlx5_wq.dbr_addr),
-        .domain = field_get(wq, mlx5_wq.pd),
+        .list.ring = { .depth_shift = field_get(wq, mlx5_wq.log_wq_sz),
+                       .entry_shift = field_get(wq, mlx5_wq.log_wq_stride) },
+        .list.record = field_get(wq, mlx5_wq.dbr_addr),
+        .list.domain = field_get(wq, mlx5_wq.pd),
     };
 
     memcpy(draft.context, call->input + mlx5_create_rmp_in_ctx,
@@ -76,12 +74,14 @@ static unsigned create_xrc_srq(Call *call)
     const uint8_t *in =
         call->input + mlx5_create_xrc_srq_in_xrc_srq_context_entry;
     Mlx5Srq draft = {
-        .ring = { .depth_shift = field_get(in, mlx5_xrc_srqc.log_xrc_srq_size),
-                  .entry_shift = LOG_SEGMENT_SIZE +
-                                 field_get(in, mlx5_xrc_srqc.log_rq_stride) },
-        .record = field_get(in, mlx5_xrc_srqc.db_record_addr_h) << 32 |
-                  field_get(in, mlx5_xrc_srqc.db_record_addr_l) << 2,
-        .domain = field_get(in, mlx5_xrc_srqc.pd),
+        .list.ring = { .depth_shift =
+                           field_get(in, mlx5_xrc_srqc.log_xrc_srq_size),
+                       .entry_shift =
+                           MLX_SEGMENT_SHIFT +
+                           field_get(in, mlx5_xrc_srqc.log_rq_stride) },
+        .list.record = field_get(in, mlx5_xrc_srqc.db_record_addr_h) << 32 |
+                       field_get(in, mlx5_xrc_srqc.db_record_addr_l) << 2,
+        .list.domain = field_get(in, mlx5_xrc_srqc.pd),
         .is_xrc = true,
         .xrcd = field_get(in, mlx5_xrc_srqc.xrcd),
         .cqn = field_get(in, mlx5_xrc_srqc.cqn),
@@ -115,10 +115,10 @@ static unsigned arm(const Call *call, const Objects *table, unsigned limit)
     if (!srq) {
         return MLX5_BAD_RES_ERR;
     }
-    if (srq->failed || limit >= ring_depth(&srq->ring)) {
+    if (srq->failed || limit >= ring_depth(&srq->list.ring)) {
         return call_refuse(call, MLX5_BAD_PARAM_ERR, "bad state or limit");
     }
-    srq->limit = limit;
+    srq->list.limit = limit;
     return MLX5_OK;
 }
 
@@ -148,8 +148,8 @@ static unsigned query_rmp(Call *call)
     }
     memcpy(context, srq->context, sizeof(srq->context));
     field_set(context, mlx5_rmpc.state, srq->failed ? RMP_ERROR : RMP_READY);
-    field_set(context + mlx5_rmpc_wq, mlx5_wq.lwm, srq->limit);
-    field_set(context + mlx5_rmpc_wq, mlx5_wq.hw_counter, srq->consumed);
+    field_set(context + mlx5_rmpc_wq, mlx5_wq.lwm, srq->list.limit);
+    field_set(context + mlx5_rmpc_wq, mlx5_wq.hw_counter, srq->list.consumed);
     return MLX5_OK;
 }
 
@@ -164,7 +164,7 @@ static unsigned query_xrc_srq(Call *call)
     }
     memcpy(context, srq->context, XRC_CONTEXT_SIZE);
     field_set(context, mlx5_xrc_srqc.state, srq->failed);
-    field_set(context, mlx5_xrc_srqc.lwm, srq->limit);
+    field_set(context, mlx5_xrc_srqc.lwm, srq->list.limit);
     return MLX5_OK;
 }
 
@@ -205,32 +205,16 @@ void mlx5_srq_fail(void *opaque)
     }
 }
 
-size_t mlx5_srq_take(Mlx5Srq *srq, WorkRequest *request,
-                     uint8_t wqe[MLX5_MAX_RECEIVE_SIZE])
+bool mlx5_srq_receive(Mlx5Srq *srq, WorkRequest *request)
 {
-    Bus *bus = &srq->mlx5->card.bus;
-    size_t size = (size_t)1 << srq->ring.entry_shift;
-    uint16_t posted = srq->consumed;
+    MlxTaking taking = srq->failed ? MLX_LIST_EMPTY :
+                                     mlx_list_receive(&srq->mlx5->card.bus,
+                                                      &srq->list, request);
 
-    if (srq->failed) {
-        return 0;
-    }
-    mlx5_read_counter(bus, srq->record, mlx5_record.receive_counter,
-                      srq->consumed, ring_depth(&srq->ring), &posted);
-    if (posted == srq->consumed) {
-        return 0;
-    }
-    if (!ring_read(bus, DMA_WQE, &srq->ring, srq->head, wqe, size)) {
+    if (taking == MLX_LIST_BROKEN) {
         mlx5_srq_fail(srq);
-        return 0;
-    }
-    request->index = srq->head;
-    request->domain = srq->domain;
-    srq->head =
-        field_get(wqe, mlx5_srq_link.next) & (ring_depth(&srq->ring) - 1);
-    if ((uint16_t)(posted - ++srq->consumed) < srq->limit) {
-        srq->limit = 0;
+    } else if (taking == MLX_LIST_TAKEN_BELOW_LIMIT) {
         mlx5_report_queue(srq->mlx5, MLX5_EVENT_SRQ_RQ_LIMIT, 0, srq->number);
     }
-    return size;
+    return taking >= MLX_LIST_TAKEN;
 }

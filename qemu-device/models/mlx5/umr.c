@@ -5,7 +5,7 @@
  */
 #include "models/mlx5/parts.h"
 
-#define UMR_START MLX5_SEGMENT_SIZE
+#define UMR_START MLX_SEGMENT_SIZE
 #define CONTEXT_START (UMR_START + MLX5_UMR_SIZE)
 #define LIST_START (CONTEXT_START + MLX5_MKC_SIZE)
 
@@ -76,13 +76,13 @@ static bool read_list(Qp *qp, const WorkRequest *request, uint8_t *list,
     if (field_get(request->data + UMR_START, mlx5_umr.is_inline)) {
         return size <= rest_size && memcpy(list, rest, size);
     }
-    return rest_size >= MLX5_SEGMENT_SIZE &&
-           !memory_read(
-               qp,
-               (KeyUse){ field_get(rest, mlx5_data.key), qp->domain,
-                         ACCESS_LOCAL_READ, field_get(rest, mlx5_data.address),
-                         MIN(size, field_get(rest, mlx5_data.length)) },
-               list);
+    return rest_size >= MLX_SEGMENT_SIZE &&
+           !memory_read(qp,
+                        (KeyUse){ field_get(rest, mlx_data.key), qp->domain,
+                                  ACCESS_LOCAL_READ,
+                                  field_get(rest, mlx_data.address),
+                                  MIN(size, field_get(rest, mlx_data.length)) },
+                        list);
 }
 
 static bool load_list(Qp *qp, Mlx5Key *key, const WorkRequest *request)
@@ -93,7 +93,7 @@ static bool load_list(Qp *qp, Mlx5Key *key, const WorkRequest *request)
                          field_get(umr, mlx5_umr.offset_high) << 16 |
                              field_get(umr, mlx5_umr.offset_low) :
                          0;
-    g_autofree uint8_t *list = g_malloc0(segments * MLX5_SEGMENT_SIZE);
+    g_autofree uint8_t *list = g_malloc0(segments * MLX_SEGMENT_SIZE);
     /* Lists are padded to whole blocks, which a key need not have room for. */
     size_t room = (key->list_segments + 3) / 4 * (size_t)4;
 
@@ -101,7 +101,7 @@ static bool load_list(Qp *qp, Mlx5Key *key, const WorkRequest *request)
         return true;
     }
     if (first >= key->list_segments || segments > room - first ||
-        !read_list(qp, request, list, segments * MLX5_SEGMENT_SIZE)) {
+        !read_list(qp, request, list, segments * MLX_SEGMENT_SIZE)) {
         return false;
     }
     mlx5_fill_key(key, first, list, MIN(segments, key->list_segments - first));

@@ -1,59 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "models/mlx5/parts.h"
 
-#define INLINE_HEADER 4
 #define SMALL_FENCE 1
-
-/* Receives have no doorbell, so a queue in error has to look for more. */
-#define FIRST_LOOK (500 * TIME_US)
-#define LONGEST_LOOK (100 * TIME_MS)
-
-static void look_for_receives(void *qp)
-{
-    qp_wake(qp);
-}
 
 void mlx5_queue_init(Mlx5Queue *queue, Mlx5 *mlx5, Mlx5QueueKind kind)
 {
     queue->mlx5 = mlx5;
     queue->kind = kind;
-    alarm_init(&queue->late_receives, mlx5->card.bus.clock, look_for_receives,
-               queue);
+    mlx_lookout_init(&queue->lookout, &queue->qp, mlx5->card.bus.clock);
 }
 
 void mlx5_queue_destroy(Mlx5Queue *queue)
 {
-    alarm_cancel(&queue->late_receives);
+    mlx_lookout_stop(&queue->lookout);
 }
 
 void mlx5_queue_rewind(Mlx5Queue *queue)
 {
-    alarm_cancel(&queue->late_receives);
-    queue->late_interval = 0;
+    mlx_lookout_stop(&queue->lookout);
     queue->sq.producer = queue->sq.consumer = 0;
     queue->rq.producer = queue->rq.consumer = 0;
-}
-
-void mlx5_read_counter(Bus *bus, uint64_t record, Field counter,
-                       uint16_t consumer, uint32_t depth, uint16_t *producer)
-{
-    uint8_t value[2];
-
-    if (!bus_read(bus, DMA_DOORBELL_RECORD, record + counter.offset, value,
-                  sizeof(value))) {
-        return;
-    }
-    if ((uint16_t)(load_be(value, sizeof(value)) - consumer) > depth) {
-        guest_error(bus, "a doorbell record overfills its queue");
-    } else {
-        *producer = load_be(value, sizeof(value));
-    }
-}
-
-static void read_producer(Mlx5Queue *queue, Mlx5Ring *half, Field counter)
-{
-    mlx5_read_counter(queue->qp.bus, queue->record, counter, half->consumer,
-                      ring_depth(&half->ring), &half->producer);
 }
 
 void mlx5_send_doorbell(Mlx5 *mlx5, uint32_t uar, const uint8_t *doorbell)
@@ -67,7 +33,9 @@ void mlx5_send_doorbell(Mlx5 *mlx5, uint32_t uar, const uint8_t *doorbell)
                     number);
         return;
     }
-    read_producer(queue, &queue->sq, mlx5_record.send_counter);
+    mlx_read_counter(queue->qp.bus, queue->record, mlx_record.send_counter,
+                     queue->sq.consumer, ring_depth(&queue->sq.ring),
+                     &queue->sq.producer);
     qp_doorbell(&queue->qp);
 }
 
@@ -77,7 +45,7 @@ static unsigned blocks_for(size_t size)
 }
 
 /* Gives 0 for a request that is out of place, or cannot be read. */
-static size_t read_wqe(Bus *bus, const Mlx5Ring *sq, uint8_t *wqe)
+static size_t read_wqe(Bus *bus, const MlxRing *sq, uint8_t *wqe)
 {
     size_t size;
 
@@ -85,7 +53,7 @@ static size_t read_wqe(Bus *bus, const Mlx5Ring *sq, uint8_t *wqe)
                    MLX5_BLOCK_SIZE)) {
         return 0;
     }
-    size = field_get(wqe, mlx5_control.segments) * MLX5_SEGMENT_SIZE;
+    size = field_get(wqe, mlx5_control.segments) * MLX_SEGMENT_SIZE;
     if (field_get(wqe, mlx5_control.index) != sq->consumer ||
         blocks_for(size) > (uint16_t)(sq->producer - sq->consumer)) {
         return 0;
@@ -101,7 +69,7 @@ static size_t read_wqe(Bus *bus, const Mlx5Ring *sq, uint8_t *wqe)
 size_t mlx5_read_send(Mlx5Queue *queue, WorkRequest *request,
                       uint8_t wqe[MLX5_MAX_WQE_SIZE])
 {
-    Mlx5Ring *sq = &queue->sq;
+    MlxRing *sq = &queue->sq;
     size_t size;
 
     if (sq->consumer == sq->producer) {
@@ -113,7 +81,7 @@ size_t mlx5_read_send(Mlx5Queue *queue, WorkRequest *request,
         guest_error(queue->qp.bus, "malformed request %u in send queue 0x%x",
                     request->index, queue->qp.number);
         request->status = STATUS_MALFORMED;
-        size = MLX5_SEGMENT_SIZE;
+        size = MLX_SEGMENT_SIZE;
         memset(wqe, 0, size);
     }
     sq->consumer += blocks_for(size);
@@ -123,63 +91,6 @@ size_t mlx5_read_send(Mlx5Queue *queue, WorkRequest *request,
     /* The small fence orders key changes, which run in order anyway. */
     request->fenced = field_get(wqe, mlx5_control.fence) > SMALL_FENCE;
     request->immediate = field_get(wqe, mlx5_control.immediate);
-    return size;
-}
-
-static void add_segment(WorkRequest *request, const uint8_t *segment)
-{
-    work_add_segment(request, field_get(segment, mlx5_data.key),
-                     field_get(segment, mlx5_data.address),
-                     field_get(segment, mlx5_data.length));
-}
-
-void mlx5_decode_data(WorkRequest *request, const uint8_t *wqe, size_t start,
-                      size_t size)
-{
-    while (start < size) {
-        size_t length = field_get(wqe + start, mlx5_data.length);
-
-        if (!field_get(wqe + start, mlx5_data.is_inline)) {
-            add_segment(request, wqe + start);
-            start += MLX5_SEGMENT_SIZE;
-            continue;
-        }
-        if (start + INLINE_HEADER + length > size) {
-            request->status = STATUS_MALFORMED;
-            return;
-        }
-        work_add_inline(request, wqe + start + INLINE_HEADER, length);
-        start += (INLINE_HEADER + length + MLX5_SEGMENT_SIZE - 1) /
-                 MLX5_SEGMENT_SIZE * MLX5_SEGMENT_SIZE;
-    }
-}
-
-static size_t take_own_receive(Mlx5Queue *queue, WorkRequest *request,
-                               uint8_t *wqe)
-{
-    Mlx5Ring *rq = &queue->rq;
-    size_t size = (size_t)1 << rq->ring.entry_shift;
-
-    if (!rq->ring.pages.count) {
-        return 0;
-    }
-    if (rq->consumer == rq->producer) {
-        read_producer(queue, rq, mlx5_record.receive_counter);
-    }
-    if (rq->consumer == rq->producer) {
-        if (queue->qp.state == QP_ERROR) {
-            queue->late_interval =
-                CLAMP(2 * queue->late_interval, FIRST_LOOK, LONGEST_LOOK);
-            alarm_set(&queue->late_receives, queue->late_interval);
-        }
-        return 0;
-    }
-    queue->late_interval = 0;
-    request->index = rq->consumer++;
-    if (!ring_read(queue->qp.bus, DMA_WQE, &rq->ring, request->index, wqe,
-                   size)) {
-        request->status = STATUS_MALFORMED;
-    }
     return size;
 }
 
@@ -194,46 +105,20 @@ bool mlx5_fetch_receive(Qp *qp, WorkRequest *request)
 {
     Mlx5Queue *queue = (Mlx5Queue *)qp;
     Mlx5Srq *srq = qp->shares_receives ? srq_of(queue, request) : NULL;
-    uint8_t wqe[MLX5_MAX_RECEIVE_SIZE];
-    size_t size = srq ? mlx5_srq_take(srq, request, wqe) :
-                        take_own_receive(queue, request, wqe);
 
-    request->vendor_opcode = MLX5_OP_RECEIVE;
-    for (size_t at = srq ? MLX5_SEGMENT_SIZE : 0;
-         at < size && !request->status &&
-         field_get(wqe + at, mlx5_data.key) != MLX5_END_OF_LIST_KEY;
-         at += MLX5_SEGMENT_SIZE) {
-        add_segment(request, wqe + at);
-    }
-    return size;
+    return srq ? mlx5_srq_receive(srq, request) :
+                 mlx_ring_receive(qp, &queue->rq, queue->record,
+                                  &queue->lookout, request);
 }
 
 static void describe_failure(const WorkRequest *request, Entry *entry)
 {
-    static const Mlx5Syndrome syndromes[STATUS_COUNT] = {
-        [STATUS_FLUSHED] = MLX5_SYNDROME_WR_FLUSH_ERR,
-        [STATUS_MALFORMED] = MLX5_SYNDROME_LOCAL_QP_OP_ERR,
-        [STATUS_LOCAL_LENGTH] = MLX5_SYNDROME_LOCAL_LENGTH_ERR,
-        [STATUS_LOCAL_PROTECTION] = MLX5_SYNDROME_LOCAL_PROT_ERR,
-        [STATUS_LOCAL_ACCESS] = MLX5_SYNDROME_LOCAL_ACCESS_ERR,
-        [STATUS_BIND] = MLX5_SYNDROME_MW_BIND_ERR,
-        [STATUS_BAD_RESPONSE] = MLX5_SYNDROME_BAD_RESP_ERR,
-        [STATUS_REMOTE_INVALID] = MLX5_SYNDROME_REMOTE_INVAL_REQ_ERR,
-        [STATUS_REMOTE_ACCESS] = MLX5_SYNDROME_REMOTE_ACCESS_ERR,
-        [STATUS_REMOTE_OPERATION] = MLX5_SYNDROME_REMOTE_OP_ERR,
-        [STATUS_RETRY_EXCEEDED] = MLX5_SYNDROME_TRANSPORT_RETRY_EXC_ERR,
-        [STATUS_RNR_RETRY_EXCEEDED] = MLX5_SYNDROME_RNR_RETRY_EXC_ERR,
-        [STATUS_INJECTED] = MLX5_SYNDROME_LOCAL_QP_OP_ERR,
-    };
-
     *entry =
         (Entry){ .type = request->opcode == WORK_RECEIVE ? MLX5_CQE_RESP_ERR :
                                                            MLX5_CQE_REQ_ERR,
                  .fields = mlx5_error_cqe.fields };
     entry_set_status(entry, request->status);
-    field_set(entry->data, mlx5_error_cqe.syndrome,
-              request->has_injected_status ? request->injected_status :
-                                             syndromes[request->status]);
+    field_set(entry->data, mlx5_error_cqe.syndrome, mlx_syndrome(request));
     field_set(entry->data, mlx5_error_cqe.vendor_syndrome,
               request->injected_syndrome);
 }

@@ -13,12 +13,6 @@ typedef enum Mlx5QueueKind {
     MLX5_KIND_SQ,
 } Mlx5QueueKind;
 
-typedef struct Mlx5Ring {
-    Ring ring; /* with no pages if the queue lacks this half */
-    uint32_t cqn;
-    uint16_t producer, consumer;
-} Mlx5Ring;
-
 /* The start of each object in Mlx5.qps, .sqs and .rqs. */
 typedef struct Mlx5Queue {
     union {
@@ -27,13 +21,12 @@ typedef struct Mlx5Queue {
     };
     Mlx5 *mlx5;
     Mlx5QueueKind kind;
-    Mlx5Ring sq, rq;
+    MlxRing sq, rq;
     uint64_t record; /* the address of the doorbell record */
     uint32_t uar, user_index;
     uint32_t rmpn;               /* while qp.shares_receives */
     Mlx5CounterSet *counter_set; /* may be NULL */
-    Alarm late_receives;
-    int64_t late_interval;
+    MlxLookout lookout;
 } Mlx5Queue;
 
 /* After qp_init(), and before qp_destroy(). */
@@ -42,9 +35,6 @@ void mlx5_queue_destroy(Mlx5Queue *queue);
 /* Start both rings afresh, as after RESET. */
 void mlx5_queue_rewind(Mlx5Queue *queue);
 
-/* Update *@producer from a doorbell record, unless that makes no sense. */
-void mlx5_read_counter(Bus *bus, uint64_t record, Field counter,
-                       uint16_t consumer, uint32_t depth, uint16_t *producer);
 void mlx5_send_doorbell(Mlx5 *mlx5, uint32_t uar, const uint8_t *doorbell);
 
 /*
@@ -53,9 +43,6 @@ void mlx5_send_doorbell(Mlx5 *mlx5, uint32_t uar, const uint8_t *doorbell);
  */
 size_t mlx5_read_send(Mlx5Queue *queue, WorkRequest *request,
                       uint8_t wqe[MLX5_MAX_WQE_SIZE]);
-/* Add the data and inline segments from @start to @size. */
-void mlx5_decode_data(WorkRequest *request, const uint8_t *wqe, size_t start,
-                      size_t size);
 
 /*
  * Fill in what all completions have, and post one. For a receive that has

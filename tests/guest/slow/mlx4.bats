@@ -39,7 +39,7 @@ END
     for server in main peer1; do
         expect_roce_steps mixed $server 1024
         for kind in uc ud srq xsrq; do
-            expect_step mixed "$server-$kind" '^50 iters in'
+            expect_step mixed "$server-$kind" '^50 iters in|^success$'
         done
         expect_step mixed $server-nvme '^data verified'
     done

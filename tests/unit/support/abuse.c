@@ -140,12 +140,12 @@ static void forge_frame(Pair *pair, Script *script)
 
         forged.data[place] = take(script, 1);
     }
-    if (frame_parse(&frame, forged.data, size) &&
-        roce_parse(&(IbPacket){ 0 }, &frame)) {
-        forged.size = frame.end;
-        forged.ip = frame.ip;
-        forged.transport = frame.transport;
-        roce_seal(&forged);
+    if (!port_parse(&pair->a.machine->card->port, &frame, forged.data, size)) {
+        return;
+    }
+    if (ib_frame_parse(&(IbPacket){ 0 }, &frame)) {
+        ib_frame_adopt(&forged, &frame);
+        ib_frame_seal(&forged);
     } else if (frame_is_tcp(&frame)) {
         tcp_segment_seal(forged.data, &frame);
     }
@@ -239,9 +239,9 @@ void abuse_card(const DriverOps *ops, const uint8_t *data, size_t size)
     };
     Script script = { data, size };
     unsigned flags = take(&script, 1);
-    bool roce = card_type_find(ops->card)->protocol == PROTOCOL_ROCE;
+    bool datagrams = card_type_find(ops->card)->protocol != PROTOCOL_IWARP;
     g_autoptr(Pair) pair = pair_new((PairOptions){
-        ops, ops, .datagram = roce && flags % 4 == 3, .ipv6 = flags & 4 });
+        ops, ops, .datagram = datagrams && flags % 4 == 3, .ipv6 = flags & 4 });
 
     while (script.left) {
         steps[take(&script, 1) % G_N_ELEMENTS(steps)](pair, &script);

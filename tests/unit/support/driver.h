@@ -76,16 +76,24 @@ struct Driver {
     Machine *machine;
 };
 
-#define DRIVER_COUNT 2
+#define DRIVER_COUNT 3
 extern const DriverOps *const drivers[DRIVER_COUNT];
 
 /* These have no datagram QPs, and each talks only to its own kind. */
 #define IWARP_DRIVER_COUNT 1
 extern const DriverOps *const iwarp_drivers[IWARP_DRIVER_COUNT];
 
-#define ANY_DRIVER_COUNT (DRIVER_COUNT + IWARP_DRIVER_COUNT)
+/* On an InfiniBand link. Each connects its port itself, as a manager would. */
+#define INFINIBAND_DRIVER_COUNT 1
+extern const DriverOps *const infiniband_drivers[INFINIBAND_DRIVER_COUNT];
+
+#define ANY_DRIVER_COUNT \
+    (DRIVER_COUNT + IWARP_DRIVER_COUNT + INFINIBAND_DRIVER_COUNT)
 static inline const DriverOps *any_driver(unsigned index)
 {
+    if (index >= DRIVER_COUNT + IWARP_DRIVER_COUNT) {
+        return infiniband_drivers[index - DRIVER_COUNT - IWARP_DRIVER_COUNT];
+    }
     return index < DRIVER_COUNT ? drivers[index] :
                                   iwarp_drivers[index - DRIVER_COUNT];
 }

@@ -5,7 +5,7 @@
 
 #define BLOCKS (MLX5_TEST_WQE_SIZE / MLX5_BLOCK_SIZE)
 #define SQ_SIZE (DRIVER_QUEUE_DEPTH * MLX5_TEST_WQE_SIZE)
-#define RQ_SIZE (DRIVER_QUEUE_DEPTH * MLX5_SEGMENT_SIZE)
+#define RQ_SIZE (DRIVER_QUEUE_DEPTH * MLX_SEGMENT_SIZE)
 #define MAILBOXES (MLX5_TEST_MESSAGE / MLX5_MAILBOX_DATA + 1)
 /* Above all else, so that fuzzing finds the rings close together. */
 #define FIRMWARE_PAGES (MEMORY_SIZE - 1024 * PAGE)
@@ -337,9 +337,9 @@ static uint32_t register_memory(Driver *base, uint64_t address, uint32_t length,
 
 void mlx5_test_segment(uint8_t *segment, Buffer buffer)
 {
-    field_set(segment, mlx5_data.length, buffer.length);
-    field_set(segment, mlx5_data.key, buffer.key);
-    field_set(segment, mlx5_data.address, buffer.address);
+    field_set(segment, mlx_data.length, buffer.length);
+    field_set(segment, mlx_data.key, buffer.key);
+    field_set(segment, mlx_data.address, buffer.address);
 }
 
 static void put_send(Mlx5Driver *driver, Mlx5TestQueue *sq, Mlx5Wqe wqe)
@@ -349,7 +349,7 @@ static void put_send(Mlx5Driver *driver, Mlx5TestQueue *sq, Mlx5Wqe wqe)
     memcpy(at(driver, sq->address + sq->index * MLX5_BLOCK_SIZE % SQ_SIZE), wqe,
            sizeof(Mlx5Wqe));
     sq->index += BLOCKS;
-    field_set(at(driver, sq->record), mlx5_record.send_counter, sq->index);
+    field_set(at(driver, sq->record), mlx_record.send_counter, sq->index);
     write_register(driver, (uint64_t)driver->uar * PAGE + 0x800, 8,
                    load_be(wqe, 8));
 }
@@ -358,7 +358,7 @@ static void put_send(Mlx5Driver *driver, Mlx5TestQueue *sq, Mlx5Wqe wqe)
 void mlx5_test_post(Mlx5Driver *driver, uint32_t qpn, Mlx5Wqe wqe)
 {
     field_set(wqe, mlx5_control.segments,
-              MLX5_TEST_WQE_SIZE / MLX5_SEGMENT_SIZE);
+              MLX5_TEST_WQE_SIZE / MLX_SEGMENT_SIZE);
     put_send(driver, &mlx5_test_qp(driver, qpn)->sq, wqe);
 }
 
@@ -381,7 +381,7 @@ static uint8_t *write_destination(const Mlx5TestQp *qp, uint8_t *segment)
 {
     if (qp->type == MLX5_QP_XRC) {
         field_set(segment, mlx5_xrc.srqn, qp->remote_srqn);
-        return segment + MLX5_SEGMENT_SIZE;
+        return segment + MLX_SEGMENT_SIZE;
     }
     if (qp->type != MLX5_QP_UD) {
         return segment;
@@ -405,9 +405,9 @@ static void post(Driver *base, uint32_t qpn, const Request *request)
     if (request->opcode == WORK_RECEIVE) {
         mlx5_test_segment(
             at(driver,
-               qp->rq.address + qp->rq.index++ * MLX5_SEGMENT_SIZE % RQ_SIZE),
+               qp->rq.address + qp->rq.index++ * MLX_SEGMENT_SIZE % RQ_SIZE),
             request->local);
-        field_set(at(driver, qp->rq.record), mlx5_record.receive_counter,
+        field_set(at(driver, qp->rq.record), mlx_record.receive_counter,
                   qp->rq.index);
         return;
     }
@@ -416,16 +416,16 @@ static void post(Driver *base, uint32_t qpn, const Request *request)
     field_set(wqe, mlx5_control.solicited, request->solicited);
     field_set(wqe, mlx5_control.fence, request->fenced ? 2 : 0);
     field_set(wqe, mlx5_control.immediate, request->immediate);
-    segment = write_destination(qp, wqe + MLX5_SEGMENT_SIZE);
+    segment = write_destination(qp, wqe + MLX_SEGMENT_SIZE);
     if (request->opcode != WORK_SEND) {
-        field_set(segment, mlx5_remote.address, request->remote.address);
-        field_set(segment, mlx5_remote.key, request->remote.key);
-        segment += MLX5_SEGMENT_SIZE;
+        field_set(segment, mlx_remote.address, request->remote.address);
+        field_set(segment, mlx_remote.key, request->remote.key);
+        segment += MLX_SEGMENT_SIZE;
     }
     if (request->opcode >= WORK_COMPARE_SWAP) {
-        field_set(segment, mlx5_atomic.swap_add, request->swap_add);
-        field_set(segment, mlx5_atomic.compare, request->compare);
-        segment += MLX5_SEGMENT_SIZE;
+        field_set(segment, mlx_atomic.swap_add, request->swap_add);
+        field_set(segment, mlx_atomic.compare, request->compare);
+        segment += MLX_SEGMENT_SIZE;
     }
     mlx5_test_segment(segment, request->local);
     mlx5_test_post(driver, qpn, wqe);
@@ -458,13 +458,13 @@ const uint8_t *mlx5_test_event(Mlx5Driver *driver)
 static Result result_of(unsigned syndrome)
 {
     switch (syndrome) {
-    case MLX5_SYNDROME_WR_FLUSH_ERR:
+    case MLX_SYNDROME_WR_FLUSH_ERR:
         return RESULT_FLUSHED;
-    case MLX5_SYNDROME_TRANSPORT_RETRY_EXC_ERR:
+    case MLX_SYNDROME_TRANSPORT_RETRY_EXC_ERR:
         return RESULT_RETRY_EXCEEDED;
-    case MLX5_SYNDROME_LOCAL_PROT_ERR:
+    case MLX_SYNDROME_LOCAL_PROT_ERR:
         return RESULT_LOCAL_PROTECTION;
-    case MLX5_SYNDROME_REMOTE_ACCESS_ERR:
+    case MLX_SYNDROME_REMOTE_ACCESS_ERR:
         return RESULT_REMOTE_ACCESS;
     default:
         return RESULT_OTHER;

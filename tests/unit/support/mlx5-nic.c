@@ -58,9 +58,9 @@ uint32_t nic_add_rq(TestNic *nic)
     move(nic, MLX5_CMD_MODIFY_RQ, rq.number, MLX5_NIC_QUEUE_RST,
          MLX5_NIC_QUEUE_RDY);
     for (unsigned i = 0; i < NIC_DEPTH; i++) {
-        mlx5_test_segment(ring + i * MLX5_SEGMENT_SIZE, nic->inbox);
+        mlx5_test_segment(ring + i * MLX_SEGMENT_SIZE, nic->inbox);
     }
-    field_set(machine_at(nic->machine, rq.record), mlx5_record.receive_counter,
+    field_set(machine_at(nic->machine, rq.record), mlx_record.receive_counter,
               NIC_DEPTH);
     nic->rqns[nic->rq_count++] = rq.number;
     return rq.number;
@@ -213,8 +213,8 @@ void nic_send(TestNic *nic, const Sample *sample, TestSend send)
     Mlx5TestQueue *sq = &nic->sq;
     uint8_t *wqe =
         machine_at(nic->machine, sq->address + sq->index * MLX5_BLOCK_SIZE);
-    uint8_t *ethernet = wqe + MLX5_SEGMENT_SIZE;
-    unsigned last = 2 + (send.inline_size + 13) / MLX5_SEGMENT_SIZE;
+    uint8_t *ethernet = wqe + MLX_SEGMENT_SIZE;
+    unsigned last = 2 + (send.inline_size + 13) / MLX_SEGMENT_SIZE;
     unsigned segments = send.segments ? send.segments : last + 1;
     Buffer rest =
         slice(nic->outbox, send.inline_size, sample->size - send.inline_size);
@@ -232,10 +232,10 @@ void nic_send(TestNic *nic, const Sample *sample, TestSend send)
     field_set(ethernet, mlx5_ethernet_segment.inline_size, send.inline_size);
     memcpy(ethernet + MLX5_ETHERNET_INLINE_START, sample->data,
            send.inline_size);
-    mlx5_test_segment(wqe + last * MLX5_SEGMENT_SIZE, rest);
+    mlx5_test_segment(wqe + last * MLX_SEGMENT_SIZE, rest);
 
     sq->index += (segments + 3) / 4;
-    field_set(machine_at(nic->machine, sq->record), mlx5_record.send_counter,
+    field_set(machine_at(nic->machine, sq->record), mlx_record.send_counter,
               sq->index);
     card_write(nic->machine->card, 0, nic->driver->uar * PAGE + SEND_DOORBELL,
                8, load_le(wqe, 8));

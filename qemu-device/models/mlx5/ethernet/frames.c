@@ -6,8 +6,8 @@
 
 static void decode_frame(WorkRequest *request, const uint8_t *wqe, size_t size)
 {
-    const uint8_t *segment = wqe + MLX5_SEGMENT_SIZE;
-    size_t start = MLX5_SEGMENT_SIZE + MLX5_ETHERNET_INLINE_START;
+    const uint8_t *segment = wqe + MLX_SEGMENT_SIZE;
+    size_t start = MLX_SEGMENT_SIZE + MLX5_ETHERNET_INLINE_START;
     bool large = request->vendor_opcode == MLX5_OP_LSO;
     size_t header;
 
@@ -30,9 +30,9 @@ static void decode_frame(WorkRequest *request, const uint8_t *wqe, size_t size)
         return;
     }
     work_add_inline(request, wqe + start, header);
-    mlx5_decode_data(
-        request, wqe,
-        (start + header + MLX5_SEGMENT_SIZE - 1) & -MLX5_SEGMENT_SIZE, size);
+    mlx_decode_data(request, wqe,
+                    (start + header + MLX_SEGMENT_SIZE - 1) & -MLX_SEGMENT_SIZE,
+                    size);
 }
 
 static bool fetch_send(Qp *qp, WorkRequest *request)

@@ -17,7 +17,7 @@ static const uint8_t *ring_context(const uint8_t *context)
     return context + mlx5_sqc_wq;
 }
 
-static Mlx5Ring *half_of(Mlx5Queue *queue)
+static MlxRing *half_of(Mlx5Queue *queue)
 {
     return queue->kind == MLX5_KIND_SQ ? &queue->sq : &queue->rq;
 }
@@ -251,7 +251,7 @@ static unsigned query_queue(Call *call)
 {
     Mlx5NicQueue *object = mlx5_named(call, table_for(call));
     uint8_t *context = call->output + mlx5_create_sq_in_ctx;
-    const Mlx5Ring *half;
+    const MlxRing *half;
 
     if (!object) {
         return MLX5_BAD_RES_ERR;

@@ -3,7 +3,7 @@
 #ifndef RNICEMU_MODELS_MLX5_FORMATS_CODES_H
 #define RNICEMU_MODELS_MLX5_FORMATS_CODES_H
 
-#include "base/name.h"
+#include "models/mellanox/codes.h"
 
 #define MLX5_COMMANDS(X, _)               \
     X(_, QUERY_HCA_CAP, 0x100)            \
@@ -144,19 +144,7 @@ NAMED_ENUM(Mlx5Status, MLX5_, mlx5_status_names, MLX5_STATUSES);
 NAMED_ENUM(Mlx5Event, MLX5_EVENT_, mlx5_event_names, MLX5_EVENTS);
 
 /* RECEIVE is a name for rules; a receive has no opcode. */
-#define MLX5_OPCODES(X, _)  \
-    X(_, NOP, 0)            \
-    X(_, SEND_INVAL, 1)     \
-    X(_, RDMA_WRITE, 8)     \
-    X(_, RDMA_WRITE_IMM, 9) \
-    X(_, SEND, 0xa)         \
-    X(_, SEND_IMM, 0xb)     \
-    X(_, LSO, 0xe)          \
-    X(_, RDMA_READ, 0x10)   \
-    X(_, ATOMIC_CS, 0x11)   \
-    X(_, ATOMIC_FA, 0x12)   \
-    X(_, UMR, 0x25)         \
-    X(_, RECEIVE, 0x100)
+#define MLX5_OPCODES(X, _) MLX_OPCODES(X, _) X(_, UMR, 0x25)
 NAMED_ENUM(Mlx5Opcode, MLX5_OP_, mlx5_opcode_names, MLX5_OPCODES);
 
 #define MLX5_CQE_TYPES(X, _) \
@@ -169,22 +157,6 @@ NAMED_ENUM(Mlx5Opcode, MLX5_OP_, mlx5_opcode_names, MLX5_OPCODES);
     X(_, REQ_ERR, 13)        \
     X(_, RESP_ERR, 14)
 NAMED_ENUM(Mlx5CqeType, MLX5_CQE_, mlx5_cqe_type_names, MLX5_CQE_TYPES);
-
-#define MLX5_SYNDROMES(X, _)            \
-    X(_, LOCAL_LENGTH_ERR, 1)           \
-    X(_, LOCAL_QP_OP_ERR, 2)            \
-    X(_, LOCAL_PROT_ERR, 4)             \
-    X(_, WR_FLUSH_ERR, 5)               \
-    X(_, MW_BIND_ERR, 6)                \
-    X(_, BAD_RESP_ERR, 0x10)            \
-    X(_, LOCAL_ACCESS_ERR, 0x11)        \
-    X(_, REMOTE_INVAL_REQ_ERR, 0x12)    \
-    X(_, REMOTE_ACCESS_ERR, 0x13)       \
-    X(_, REMOTE_OP_ERR, 0x14)           \
-    X(_, TRANSPORT_RETRY_EXC_ERR, 0x15) \
-    X(_, RNR_RETRY_EXC_ERR, 0x16)       \
-    X(_, REMOTE_ABORTED_ERR, 0x22)
-NAMED_ENUM(Mlx5Syndrome, MLX5_SYNDROME_, mlx5_syndrome_names, MLX5_SYNDROMES);
 
 #define MLX5_HEALTH_SYNDROMES(X, _)        \
     X(_, FW_INTERNAL_ERR, 1)               \

@@ -3,21 +3,14 @@
 #ifndef RNICEMU_MODELS_MLX5_FORMATS_QUEUES_H
 #define RNICEMU_MODELS_MLX5_FORMATS_QUEUES_H
 
+#include "models/mellanox/receives.h"
 #include "models/mlx5/formats/codes.h"
 #include "models/mlx5/formats/ifc.h"
 
 #define MLX5_BLOCK_SHIFT 6 /* of send queues, completions and events */
 #define MLX5_BLOCK_SIZE (1 << MLX5_BLOCK_SHIFT)
-#define MLX5_SEGMENT_SIZE 16
 #define MLX5_MAX_WQE_SIZE 1024
-#define MLX5_MAX_RECEIVE_SIZE 512
-/* A receive's list ends at this key. */
-#define MLX5_END_OF_LIST_KEY 0x100
-
-#define MLX5_RECORD(F)           \
-    F(receive_counter, BE(2, 2)) \
-    F(send_counter, BE(6, 2))
-LAYOUT(mlx5_record, MLX5_RECORD);
+#define MLX5_MAX_RECEIVE_SIZE (1 << MLX_LOG_MAX_RECEIVE)
 
 /* Its first eight bytes are also the doorbell. */
 #define MLX5_CONTROL(F)                                \
@@ -31,28 +24,8 @@ LAYOUT(mlx5_record, MLX5_RECORD);
     F(immediate, BE(12, 4))
 LAYOUT(mlx5_control, MLX5_CONTROL);
 
-#define MLX5_DATA(F)              \
-    F(is_inline, BE32(0, 31, 31)) \
-    F(length, BE32(0, 30, 0))     \
-    F(key, BE(4, 4))              \
-    F(address, BE(8, 8))
-LAYOUT(mlx5_data, MLX5_DATA);
-
-#define MLX5_REMOTE(F)   \
-    F(address, BE(0, 8)) \
-    F(key, BE(8, 4))
-LAYOUT(mlx5_remote, MLX5_REMOTE);
-
-#define MLX5_ATOMIC(F)    \
-    F(swap_add, BE(0, 8)) \
-    F(compare, BE(8, 8))
-LAYOUT(mlx5_atomic, MLX5_ATOMIC);
-
 #define MLX5_XRC(F) F(srqn, BE32(0, 23, 0))
 LAYOUT(mlx5_xrc, MLX5_XRC);
-
-#define MLX5_SRQ_LINK(F) F(next, BE(2, 2))
-LAYOUT(mlx5_srq_link, MLX5_SRQ_LINK);
 
 #define MLX5_ADDRESS_SIZE 48
 #define MLX5_ADDRESS_GID 32
@@ -103,9 +76,9 @@ LAYOUT(mlx5_umr, MLX5_UMR);
     F(vlan, BE(30, 2))
 LAYOUT(mlx5_cqe, MLX5_CQE);
 
-#define MLX5_ERROR_CQE(F)                              \
-    MLX5_CQE_COMMON(F)                                 \
-    F(syndrome, BE(55, 1), NAMED(mlx5_syndrome_names)) \
+#define MLX5_ERROR_CQE(F)                             \
+    MLX5_CQE_COMMON(F)                                \
+    F(syndrome, BE(55, 1), NAMED(mlx_syndrome_names)) \
     F(vendor_syndrome, BE(54, 1))
 LAYOUT(mlx5_error_cqe, MLX5_ERROR_CQE);
 
