@@ -308,6 +308,9 @@ static void add_kernel(Command *command)
     add(command, "-kernel", "%s", command->images->kernel.image);
     add(command, "-initrd", "%s", command->images->kernel.initramfs);
     add(command, "-append", KERNEL_PARAMETERS " rnicemu.drivers=%s", drivers);
+    if (type->kernel_parameters) {
+        extend(command, " %s", type->kernel_parameters);
+    }
     if (!device_is_card(command->device)) {
         extend(command, " rnicemu.software=%s", type->name);
     }

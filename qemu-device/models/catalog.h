@@ -28,6 +28,7 @@ typedef struct CardType {
     const char *name;    /* QEMU knows it as "rnicemu-NAME" */
     const char *product; /* what it is a model of */
     const char *drivers; /* modules in the order of loading, space-separated */
+    const char *kernel_parameters; /* optional: what those drivers need */
     Protocol protocol;
     /* If not NULL, it talks only to its own kind, for this reason. */
     const char *own_kind_only;

@@ -205,6 +205,8 @@ const CardType tavor_type = {
     .name = "tavor",
     .product = "Mellanox InfiniHost MT23108",
     .drivers = "ib_mthca ib_ipoib",
+    /* The driver does not zero its regions; Debian's kernels hide that so. */
+    .kernel_parameters = "init_on_alloc=1",
     .protocol = PROTOCOL_INFINIBAND,
     .properties =
         (const CardProperty[]){
