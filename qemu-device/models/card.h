@@ -11,6 +11,8 @@
 #define CARD_BAR_COUNT 6
 /* In place of a BAR: the vendor's capability in configuration space. */
 #define CARD_VENDOR_CAPABILITY CARD_BAR_COUNT
+/* Likewise: the vital product data, which cannot be written. */
+#define CARD_VPD (CARD_BAR_COUNT + 1)
 
 typedef struct PciIdentity {
     uint16_t vendor, device, class_code;
@@ -24,6 +26,7 @@ typedef struct PciIdentity {
     unsigned msix_bar;
     uint32_t msix_table, msix_pending;
     uint8_t vendor_capability_size;
+    uint16_t vpd_size;
 } PciIdentity;
 
 const PciIdentity *card_type_pci(const CardType *type);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/nearest.h"
+#include "models/cxgb4/types.h"
 #include "models/erdma/types.h"
 #include "models/mlx4/types.h"
 #include "models/mlx5/types.h"
@@ -13,8 +14,9 @@
 #define PROPERTY_ERROR g_quark_from_static_string("rnicemu-property")
 
 const CardType *const card_types[] = {
-    &erdma_roce_type, &erdma_iwarp_type, &mlx5_type,  &mlx5_fpga_type,
-    &mlx4_roce_type,  &mlx4_ib_type,     &tavor_type, NULL,
+    &erdma_roce_type, &erdma_iwarp_type, &mlx5_type,
+    &mlx5_fpga_type,  &mlx4_roce_type,   &mlx4_ib_type,
+    &tavor_type,      &cxgb4_type,       NULL,
 };
 
 static const Name link_names[] = { { "down", 0 }, { "up", 1 }, { 0 } };

@@ -34,7 +34,7 @@ struct Rnic {
     Card *card;
     bool busy; /* inside the card, which nothing may enter again */
     RnicBar bars[CARD_BAR_COUNT];
-    uint8_t vendor_capability;
+    uint8_t vendor_capability, vpd_capability;
     QEMUTimer *timer;
     QEMUBH *due;
 

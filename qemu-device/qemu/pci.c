@@ -4,6 +4,7 @@
 
 #include "hw/pci/msix.h"
 #include "hw/pci/pcie.h"
+#include "qemu/range.h"
 
 #include "qemu/device.h"
 
@@ -114,6 +115,22 @@ static uint32_t config_read(PCIDevice *pci, uint32_t address, int size)
     return pci_default_read_config(pci, address, size);
 }
 
+/* Writing an address starts a transfer, and its flag turns when that ends. */
+static void transfer_vpd(Rnic *rnic)
+{
+    uint8_t *capability = rnic->parent_obj.config + rnic->vpd_capability;
+    uint16_t order = pci_get_word(capability + PCI_VPD_ADDR);
+    uint16_t address = order & PCI_VPD_ADDR_MASK & ~3;
+
+    if (!(order & PCI_VPD_ADDR_F)) {
+        pci_set_long(capability + PCI_VPD_DATA,
+                     address < identity_of(rnic)->vpd_size ?
+                         card_read(rnic->card, CARD_VPD, address, 4) :
+                         0);
+    }
+    pci_set_word(capability + PCI_VPD_ADDR, order ^ PCI_VPD_ADDR_F);
+}
+
 static void config_write(PCIDevice *pci, uint32_t address, uint32_t value,
                          int size)
 {
@@ -128,6 +145,11 @@ static void config_write(PCIDevice *pci, uint32_t address, uint32_t value,
         return;
     }
     pci_default_write_config(pci, address, value, size);
+    if (rnic->vpd_capability &&
+        range_covers_byte(address, size,
+                          rnic->vpd_capability + PCI_VPD_ADDR + 1)) {
+        transfer_vpd(rnic);
+    }
     pcie_aer_write_config(pci, address, value, size);
     pcie_cap_flr_write_config(pci, address, value, size);
 }
@@ -165,6 +187,18 @@ static void init_vendor_capability(Rnic *rnic)
     }
 }
 
+static void init_vpd(Rnic *rnic)
+{
+    PCIDevice *pci = &rnic->parent_obj;
+
+    if (identity_of(rnic)->vpd_size) {
+        rnic->vpd_capability = pci_add_capability(
+            pci, PCI_CAP_ID_VPD, 0, PCI_CAP_VPD_SIZEOF, &error_abort);
+        pci_set_word(pci->wmask + rnic->vpd_capability + PCI_VPD_ADDR,
+                     UINT16_MAX);
+    }
+}
+
 bool rnic_pci_init(Rnic *rnic, Error **errp)
 {
     const PciIdentity *identity = identity_of(rnic);
@@ -190,6 +224,7 @@ bool rnic_pci_init(Rnic *rnic, Error **errp)
     pcie_cap_flr_init(pci);
     pcie_aer_init(pci, PCI_ERR_VER, AER_OFFSET, PCI_ERR_SIZEOF, &error_abort);
     init_vendor_capability(rnic);
+    init_vpd(rnic);
 
     rnic->host.dma_read = dma_read;
     rnic->host.dma_write = dma_write;

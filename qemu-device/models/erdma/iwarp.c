@@ -1,25 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The iWARP mode: its properties and its QP states. */
+#include "models/common/tcp-properties.h"
 #include "models/erdma/flow.h"
 #include "models/erdma/types.h"
 
 enum {
-    TCP_TIMEOUT,
-    TCP_KEEPALIVE,
-    TCP_MIN_RTO,
-    MPA_REPLY_STEPS
+    MPA_REPLY_STEPS = TCP_PROPERTY_COUNT
 };
 
 static const CardProperty properties[] = {
-    [TCP_TIMEOUT] = { "tcp_timeout",
-                      "seconds without an answer until a connection fails", 20,
-                      1, 86400 },
-    [TCP_KEEPALIVE] = { "tcp_keepalive",
-                        "seconds of silence until a probe; 0 is never", 10, 0,
-                        86400 },
-    [TCP_MIN_RTO] = { "tcp_min_rto",
-                      "the least milliseconds until a retransmission", 50, 1,
-                      60000 },
+    TCP_PROPERTIES,
     [MPA_REPLY_STEPS] = { "mpa_reply_steps",
                           "pieces in which the driver gets an MPA reply", 12, 1,
                           16 },
@@ -133,18 +123,13 @@ static const PortOps port_ops = { label, erdma_flow_deliver,
 static void init(Card *card)
 {
     Erdma *erdma = erdma_of(card);
-    TcpTimes times = {
-        .min_rto = (int64_t)card->properties[TCP_MIN_RTO] * TIME_MS,
-        .timeout = (int64_t)card->properties[TCP_TIMEOUT] * TIME_S,
-        .keepalive = (int64_t)card->properties[TCP_KEEPALIVE] * TIME_S,
-    };
 
     erdma_init(erdma, &iwarp_mode);
     objects_init(&erdma->flows, card, "flow", 0, ERDMA_MAX_FLOWS,
                  erdma_flow_free);
     erdma->reply_steps = card->properties[MPA_REPLY_STEPS];
     erdma->flows_by_path = tcp_table_new();
-    tcp_stack_init(&erdma->tcp, &card->port, times);
+    tcp_stack_init(&erdma->tcp, &card->port, tcp_times_of(card));
     port_attach(&card->port, &port_ops, erdma);
 }
 

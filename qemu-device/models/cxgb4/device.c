@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the card is as a whole. */
+#include "models/common/tcp-properties.h"
+#include "models/cxgb4/connection.h"
+#include "models/cxgb4/types.h"
+
+enum {
+    RTR_DELAY = TCP_PROPERTY_COUNT
+};
+
+static const CardProperty properties[] = {
+    TCP_PROPERTIES,
+    [RTR_DELAY] = { "rtr_delay",
+                    "milliseconds from an MPA reply to the first FPDU, because "
+                    "hosts stall",
+                    20, 0, 10000 },
+    { 0 },
+};
+
+static const PciIdentity pci = {
+    .vendor = 0x1425,
+    .device = 0x6401,
+    .class_code = 0x0200,
+    .bar_sizes = { [0] = 512 << 10, [2] = 4 << 20, [4] = 8192 },
+    .vectors = T6_VECTORS,
+    .msix_bar = 4,
+    .msix_pending = 4096,
+    .vpd_size = T6_VPD_SIZE,
+};
+
+static bool label(void *owner, const Frame *frame, PacketLabel *packet_label)
+{
+    if (!tcp_stack_label(&t6_of(owner)->tcp, frame, packet_label)) {
+        label_add(packet_label,
+                  (EventValue)VALUE_NAMED("protocol", PACKET_ETHERNET,
+                                          packet_protocol_names));
+    }
+    return true;
+}
+
+static void deliver(void *owner, const Frame *frame, Origin origin)
+{
+    T6 *t6 = owner;
+
+    if (t6->card.bus.halted ||
+        ((origin.looped || t6_has_mac(t6, &frame->path.destination_mac)) &&
+         tcp_stack_receive(&t6->tcp, frame))) {
+        return;
+    }
+    /* Only offloaded segments are looped; the guest's answer would not be. */
+    if (origin.looped) {
+        tcp_refuse(&t6->tcp, frame, ROUTE_LOOP);
+    } else if (t6_accepts(t6, frame)) {
+        t6_ethernet_receive(t6, frame);
+    }
+}
+
+static void init(Card *card)
+{
+    static const PortOps port_ops = { label, deliver, t6_link_changed };
+    T6 *t6 = t6_of(card);
+
+    objects_init(&t6->connections, card, "connection", 1, T6_MAX_TIDS,
+                 t6_connection_free);
+    objects_init(&t6->listeners, card, "listener", T6_MAX_TIDS,
+                 T6_MAX_TIDS + T6_MAX_LISTENERS, t6_listener_free);
+    objects_init(&t6->ingress, card, "iq", 1, T6_MAX_IQS, t6_ingress_free);
+    objects_init(&t6->egress, card, "eq", 1, T6_MAX_EQS, t6_egress_free);
+    objects_init(&t6->cqs, card, "cq", T6_FIRST_RDMA_QID, T6_QID_END, g_free);
+    objects_init(&t6->srqs, card, "srq", 0, T6_MAX_SRQS, g_free);
+    objects_init(&t6->stags, card, "mr", 0, T6_MAX_STAGS, g_free);
+    t6->rtr_delay = (int64_t)card->properties[RTR_DELAY] * TIME_MS;
+    tcp_stack_init(&t6->tcp, &card->port, tcp_times_of(card));
+    port_attach(&card->port, &port_ops, t6);
+}
+
+void t6_forget(T6 *t6)
+{
+    t6->interface = (T6Interface){ 0 };
+    t6->event_iqid = 0;
+    memset(t6->neighbours, 0, sizeof(t6->neighbours));
+    g_clear_pointer(&t6->work_queues, g_free);
+    g_clear_pointer(&t6->page_lists, g_free);
+    port_set_enabled(&t6->card.port, false);
+}
+
+static void reset(Card *card, bool by_bus)
+{
+    t6_of(card)->registers = (T6Registers){ 0 };
+    t6_forget(t6_of(card));
+}
+
+static void destroy(Card *card)
+{
+    T6 *t6 = t6_of(card);
+
+    tcp_stack_destroy(&t6->tcp);
+    g_free(t6->work_queues);
+    g_free(t6->page_lists);
+}
+
+static void describe(Vocabulary *vocabulary)
+{
+    qp_describe(vocabulary, t6_work_opcode_names);
+    vocabulary_set_failures(vocabulary, EVENT_WQE, t6_error_names,
+                            t6_cqe.status.width, 0);
+    iwarp_describe(vocabulary);
+}
+
+#define NAMED_QP(F) F(qpn, LE(0, 4))
+LAYOUT(named_qp, NAMED_QP);
+
+static void fail_qp(void *object)
+{
+    T6Connection *connection = object;
+
+    if (connection->iwarp.tcp) {
+        qp_fail_fatally(&connection->iwarp.qp);
+    }
+}
+
+static void emit_qp_fatal(Card *card, const uint8_t *parameters)
+{
+    uint32_t qpn = field_get(parameters, named_qp.qpn);
+    const T6WorkQueue *sq = t6_work_queue(t6_of(card), qpn);
+
+    if (!qpn || (sq && sq->tid)) {
+        objects_visit(&t6_of(card)->connections, sq ? sq->tid : 0, fail_qp);
+    }
+}
+
+static const Emit emits[] = {
+    { "QP_FATAL", emit_qp_fatal, named_qp.fields },
+    { 0 },
+};
+
+static const CardModel model = {
+    .size = sizeof(T6),
+    .pci = &pci,
+    .registers = t6_registers,
+    .commands = &t6_command_set,
+    .completions = &t6_completions,
+    .events = &t6_events,
+    .emits = emits,
+    .describe = describe,
+    .init = init,
+    .reset = reset,
+    .destroy = destroy,
+    .die = t6_die,
+    .fatal_parameters = t6_fatal_parameters,
+};
+
+const CardType cxgb4_type = {
+    .name = "cxgb4",
+    .product = "Chelsio T6, iWARP",
+    .drivers = "cxgb4 iw_cxgb4",
+    .protocol = PROTOCOL_IWARP,
+    .properties = properties,
+    .model = &model,
+};

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The egress queues that the firmware makes: Ethernet, control and offload. */
+#include "models/cxgb4/cxgb4.h"
+
+enum {
+    EQ_ETH = 0x12,
+    EQ_CTRL = 0x13,
+    EQ_OFLD = 0x21
+};
+
+T6Egress *t6_egress_new(T6 *t6, T6EgressKind kind, uint64_t address,
+                        uint32_t size)
+{
+    T6Egress *queue;
+    T6Ring ring;
+    uint32_t id;
+
+    if (!objects_choose(&t6->egress, &id) ||
+        !t6_ring_init(&ring, id, address, size)) {
+        return NULL;
+    }
+    queue = objects_add(&t6->egress, id, sizeof(*queue));
+    *queue = (T6Egress){ .t6 = t6, .kind = kind, .ring = ring };
+    if (kind == T6_ETHERNET) {
+        t6_ethernet_start(queue);
+    }
+    return queue;
+}
+
+void t6_egress_free(void *object)
+{
+    T6Egress *queue = object;
+
+    if (queue->kind == T6_ETHERNET) {
+        qp_destroy(&queue->qp);
+    }
+    g_free(queue);
+}
+
+void t6_egress_report(T6Egress *queue, uint32_t cidx, bool by_message)
+{
+    const T6Ring *ring = &queue->ring;
+    Entry entry = t6_event(queue->iqid, T6_CPL_SGE_EGR_UPDATE, ring->id);
+    uint8_t *status = t6_message_of(&entry);
+
+    if (!ring->slots) {
+        return;
+    }
+    field_set(status, t6_ring_status.cidx, cidx);
+    field_set(status, t6_ring_status.pidx,
+              (ring->next + ring->pending) % ring->slots);
+    bus_write(&queue->t6->card.bus, DMA_DOORBELL_RECORD,
+              ring->address + (uint64_t)ring->slots * T6_SLOT_SIZE, status,
+              T6_RING_STATUS_SIZE);
+    if (by_message) {
+        post_event(&queue->t6->card, &entry);
+    }
+}
+
+/* At once, so that requests on different queues keep the driver's order. */
+static void run_requests(T6Egress *queue)
+{
+    Bus *bus = &queue->t6->card.bus;
+    uint8_t request[T6_MAX_REQUEST];
+    size_t size;
+
+    while (!bus->halted && (size = t6_ring_fetch(bus, &queue->ring, request))) {
+        t6_egress_report(queue, queue->ring.next,
+                         field_get(request, t6_request.equiq));
+        t6_run_request(queue, request, size);
+    }
+}
+
+void t6_egress_ring(T6 *t6, uint32_t qid, uint32_t slots)
+{
+    T6Egress *queue = objects_find(&t6->egress, qid);
+
+    if (!queue) {
+        guest_error(&t6->card.bus, "doorbell for no egress queue %u", qid);
+        return;
+    }
+    t6_ring_add(&t6->card.bus, &queue->ring, slots);
+    if (queue->kind == T6_FREE_LIST) {
+        t6_ingress_resume(t6, queue->iqid);
+    } else if (queue->kind == T6_ETHERNET) {
+        qp_wake(&queue->qp);
+    } else {
+        run_requests(queue);
+    }
+}
+
+static unsigned manage_queue(Call *call)
+{
+    T6 *t6 = t6_of(call->card);
+    T6EgressKind kind = call->opcode == EQ_ETH ? T6_ETHERNET : T6_OFFLOAD;
+    uint32_t id = field_get(call->input, t6_eq.eqid);
+    T6Egress *queue = objects_find(&t6->egress, id);
+
+    if (!field_get(call->input, t6_eq.alloc)) {
+        if (!field_get(call->input, t6_eq.free) || !queue ||
+            queue->kind != kind) {
+            return call_refuse(call, T6_EINVAL, "it frees no queue %u", id);
+        }
+        objects_remove(&t6->egress, id);
+        return T6_OK;
+    }
+    queue = t6_egress_new(t6, kind, field_get(call->input, t6_eq.eqaddr),
+                          field_get(call->input, t6_eq.eqsize));
+    if (!queue) {
+        return call_refuse(call, T6_ENOMEM, "too small, or one too many");
+    }
+    queue->iqid = field_get(call->input, t6_eq.iqid);
+    queue->reply_iqid = call->opcode == EQ_CTRL ?
+                            field_get(call->input, t6_eq.cmpliqid) :
+                            queue->iqid;
+    field_set(call->output, t6_new_eq.eqid, queue->ring.id);
+    field_set(call->output, t6_new_eq.physeqid, queue->ring.id);
+    return T6_OK;
+}
+
+const Command t6_egress_commands[] = {
+    { "EQ_ETH", EQ_ETH, manage_queue, t6_eq.fields, t6_new_eq.fields },
+    { "EQ_CTRL", EQ_CTRL, manage_queue, t6_eq.fields, t6_new_eq.fields },
+    { "EQ_OFLD", EQ_OFLD, manage_queue, t6_eq.fields, t6_new_eq.fields },
+    { 0 },
+};

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The firmware: its two ways in, its answers, and its commands about itself. */
+#include "models/cxgb4/connection.h"
+
+/* A work request's ticket is this, and the queue that takes its reply. */
+#define BY_REQUEST (UINT64_C(1) << 32)
+#define ROOM 128
+
+static unsigned start_afresh(Call *call)
+{
+    card_drop_objects(call->card, NULL);
+    t6_forget(t6_of(call->card));
+    return T6_OK;
+}
+
+/* A card that is initialized needs neither firmware file nor configuration. */
+static unsigned hello(Call *call)
+{
+    field_set(call->output, t6_hello.error, false);
+    field_set(call->output, t6_hello.initialized, true);
+    field_set(call->output, t6_hello.master, T6_FUNCTION);
+    return start_afresh(call);
+}
+
+static unsigned read_only(Call *call)
+{
+    return field_get(call->input, t6_command.read) ?
+               T6_OK :
+               call_refuse(call, T6_EPERM, "the configuration is fixed");
+}
+
+static unsigned capabilities(Call *call)
+{
+    enum {
+        NIC = 1,
+        TOE = 1,
+        RDDP = 1,
+        RDMAC = 2
+    };
+
+    field_set(call->output, t6_capabilities.niccaps, NIC);
+    field_set(call->output, t6_capabilities.ofldcaps, TOE);
+    field_set(call->output, t6_capabilities.rdmacaps, RDDP | RDMAC);
+    return read_only(call);
+}
+
+static unsigned resources(Call *call)
+{
+    field_set(call->output, t6_resources.niqflint, T6_MAX_IQS - 1);
+    field_set(call->output, t6_resources.neq, T6_MAX_EQS - 1);
+    field_set(call->output, t6_resources.nethctrl, T6_MAX_EQS / 4);
+    field_set(call->output, t6_resources.pmask, 1);
+    field_set(call->output, t6_resources.nvi, 1);
+    field_set(call->output, t6_resources.nexactf, T6_MAX_MACS);
+    return read_only(call);
+}
+
+/* The chip shortens its own IPv6 addresses by a table. The model needs none. */
+static unsigned note_address(Call *call)
+{
+    return T6_OK;
+}
+
+/* The driver tries these in the normal course of things, and does without. */
+static unsigned decline(Call *call)
+{
+    return T6_EOPNOTSUPP;
+}
+
+static const Command own_commands[] = {
+    { "LDST", 0x01, decline },
+    { "HELLO", 0x04, hello, NULL, t6_hello.fields },
+    { "BYE", 0x05, start_afresh },
+    { "CAPS_CONFIG", 0x07, capabilities, NULL, t6_capabilities.fields },
+    { "PARAMS", 0x08, t6_parameters, .input_part = { t6_parameter.fields, 8 },
+      .output_part = { t6_parameter.fields, 8 } },
+    { "PFVF", 0x09, resources, NULL, t6_resources.fields },
+    { "DEVLOG", 0x25, read_only }, /* of no bytes */
+    { "CLIP", 0x28, note_address },
+    { "PTP", 0x3e, decline },
+    { 0 },
+};
+
+static void answer_request(const Call *call, unsigned status)
+{
+    T6 *t6 = t6_of(call->card);
+    const T6Connection *connection =
+        call->opcode < T6_RDMA_STEP ?
+            NULL :
+            objects_find(&t6->connections,
+                         field_get(call->input, t6_request.flowid));
+    Entry entry =
+        t6_event(connection ? connection->iqid : (uint32_t)call->ticket,
+                 T6_CPL_FW6_MSG, 0);
+    uint8_t *message = t6_message_of(&entry);
+
+    field_set(message, t6_fw6.type, T6_FW6_REPLY);
+    field_set(message, t6_fw6.status, status);
+    field_set(message, t6_fw6.cookie,
+              field_get(call->input, t6_request.cookie));
+    post_event(call->card, &entry);
+}
+
+static void answer(const Call *call)
+{
+    T6Registers *registers = &t6_of(call->card)->registers;
+    unsigned status = field_get(call->output, t6_answer.status);
+
+    if (!call->ticket) {
+        memcpy(registers->mailbox, call->output, T6_MAILBOX_SIZE);
+        registers->mailbox_busy = false;
+        registers->mailbox_answered = true;
+    } else if (call->opcode >= T6_MESSAGE && call->opcode < T6_RDMA_STEP) {
+        t6_answer_open(call, status);
+    } else if (call->opcode != T6_OFLD_TX_DATA_WR &&
+               field_get(call->input, t6_request.completes)) {
+        answer_request(call, status);
+    }
+}
+
+static const Command *const tables[] = {
+    own_commands,           t6_ingress_commands,
+    t6_egress_commands,     t6_interface_commands,
+    t6_memory_commands,     t6_resource_commands,
+    t6_connection_commands, t6_open_commands,
+    t6_qp_commands,         NULL,
+};
+
+const CommandSet t6_command_set = {
+    .tables = tables,
+    .room = ROOM,
+    .answer_fields = t6_answer.fields,
+    .status = &t6_answer.status,
+    .unknown_opcode = T6_ENOSYS,
+    .general_error = T6_EIO,
+    .answer = answer,
+};
+
+void t6_run_mailbox(T6 *t6)
+{
+    const uint8_t *mailbox = t6->registers.mailbox;
+    size_t size =
+        MIN(16 * field_get(mailbox, t6_command.len16), T6_MAILBOX_SIZE);
+    g_autofree Call *call = call_new(&t6->card, 0, size, T6_MAILBOX_SIZE);
+
+    memcpy(call->input, mailbox, size);
+    memcpy(call->output, mailbox, size);
+    field_set(call->output, t6_command.request, false);
+    call_run(call, field_get(mailbox, t6_command.opcode));
+}
+
+void t6_run_request(T6Egress *queue, const uint8_t *request, size_t size)
+{
+    g_autofree Call *call =
+        call_new(&queue->t6->card, BY_REQUEST | queue->reply_iqid, size,
+                 T6_REQUEST_HEADER_SIZE);
+    uint32_t opcode = T6_REQUEST | field_get(request, t6_request.opcode);
+
+    memcpy(call->input, request, size);
+    if (opcode == T6_TP_WR) {
+        opcode = T6_MESSAGE | call->input[T6_MESSAGE_OPCODE_AT];
+    } else if (opcode == T6_RI_INIT_WR) {
+        opcode = T6_RDMA_STEP | call->input[T6_MESSAGE_OPCODE_AT];
+    }
+    call_run(call, opcode);
+}

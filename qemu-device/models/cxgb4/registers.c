@@ -1,0 +1,314 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* BAR 0, which has the chip's registers, and BAR 2, which has doorbells. */
+#include "models/cxgb4/connection.h"
+
+#define OWN_FUNCTION 0x1b000
+#define FUNCTION_4 0x1f000
+#define ERROR_VECTOR 0
+
+enum {
+    MAILBOX_FIRMWARE = 1,
+    MAILBOX_DRIVER = 2
+};
+#define MAILBOX_CONTROL(F)  \
+    F(owner, LE32(0, 1, 0)) \
+    F(valid, LE32(0, 3, 3))
+LAYOUT(mailbox_control, MAILBOX_CONTROL);
+
+static const Name reason_names[] = {
+    { "CRASH", 0 },
+    { "PREP", 1 },
+    { "CONF", 2 },
+    { "INIT", 3 },
+    { "UNEXPECTEDEVENT", 4 },
+    { "OVERHEAT", 5 },
+    { "DEVICESHUTDOWN", 6 },
+    { 0 },
+};
+
+#define FIRMWARE_STATE(F)           \
+    F(error, LE32(0, 31, 31))       \
+    F(initialized, LE32(0, 30, 30)) \
+    F(reason, LE32(0, 26, 24), NAMED(reason_names))
+LAYOUT(firmware_state, FIRMWARE_STATE);
+
+const Field t6_fatal_parameters[] = {
+    { "reason", LE32(0, 2, 0), NAMED(reason_names) },
+    { 0 },
+};
+
+const uint16_t t6_mtus[T6_MTU_COUNT] = { 88,   256,  512,  576,  808,  1024,
+                                         1280, 1488, 1500, 2002, 2048, 4096,
+                                         4352, 8192, 9000, 9600 };
+
+/* The chip is as a configuration file would have left it. */
+static const struct {
+    uint32_t address, value;
+} presets[] = {
+    /* SGE_CONTROL: on, with a frame's message in its entry */
+    { 0x1008, 1 << 18 | T6_PACKET_SHIFT << 10 | 1 },
+    { 0x100c, 0x22222222 },   /* SGE_HOST_PAGE_SIZE: 4 KiB */
+    { 0x1010, 0x55555555 },   /* SGE_EGRESS_QUEUES_PER_PAGE_PF: 32 */
+    { 0x1044, T6_PAGE_SIZE }, /* SGE_FL_BUFFER_SIZE0 */
+    { 0x104c, 2048 },
+    { 0x1050, 9216 },
+    { 0x1094, 64 << 16 },          /* SGE_CONM_CTRL: when a free list starves */
+    { 0x10a0, 0x01081020 },        /* SGE_INGRESS_RX_THRESHOLD */
+    { 0x10f4, 0x55555555 },        /* SGE_INGRESS_QUEUES_PER_PAGE_PF */
+    { 0x1124, 1 << 16 },           /* SGE_CONTROL2: T6_PACK_BOUNDARY */
+    { 0x19400, T6_FUNCTION << 9 }, /* PL_WHOAMI */
+    { 0x19410, 1 },                /* PL_INT_ENABLE: the firmware's processor */
+};
+
+static T6Registers *registers_of(Card *card)
+{
+    return &t6_of(card)->registers;
+}
+
+static void read_preset(Card *card, Access *access)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(presets); i++) {
+        if (presets[i].address == access->address) {
+            access_set(access, presets[i].value);
+        }
+    }
+}
+
+/* The driver masks and clears errors of blocks that the model does not have. */
+static void ignore(Card *card, const Access *access)
+{
+}
+
+/* Each 64-bit word is eight bytes of the command, most significant first. */
+static void read_mailbox(Card *card, Access *access)
+{
+    for (unsigned i = 0; i < access->size; i++) {
+        access->data[i] = registers_of(card)->mailbox[(access->offset + i) ^ 7];
+    }
+}
+
+static void write_mailbox(Card *card, const Access *access)
+{
+    for (unsigned i = 0; i < access->size; i++) {
+        registers_of(card)->mailbox[(access->offset + i) ^ 7] = access->data[i];
+    }
+}
+
+static void read_mailbox_control(Card *card, Access *access)
+{
+    const T6Registers *registers = registers_of(card);
+
+    field_set(access->data, mailbox_control.owner,
+              registers->mailbox_busy ? MAILBOX_FIRMWARE : MAILBOX_DRIVER);
+    field_set(access->data, mailbox_control.valid,
+              registers->mailbox_busy || registers->mailbox_answered);
+}
+
+static void write_mailbox_control(Card *card, const Access *access)
+{
+    T6Registers *registers = registers_of(card);
+
+    if (registers->mailbox_busy) {
+        guest_error(&card->bus, "the mailbox is the firmware's");
+        return;
+    }
+    registers->mailbox_answered = false;
+    if (field_get(access->data, mailbox_control.valid) &&
+        field_get(access->data, mailbox_control.owner) == MAILBOX_FIRMWARE) {
+        registers->mailbox_busy = true;
+        t6_run_mailbox(t6_of(card));
+    }
+}
+
+/* The firmware's watchdog raises the interrupt, so a halt does not stop it. */
+void t6_die(Card *card, const Action *action, const Event *event)
+{
+    enum {
+        WATCHDOG = 1 << 2
+    };
+    uint8_t state[4] = { 0 };
+    uint64_t reason = 0;
+
+    action_parameter(action, NULL, "reason", &reason);
+    field_set(state, firmware_state.error, true);
+    field_set(state, firmware_state.reason, reason);
+    registers_of(card)->firmware_error = load_le(state, sizeof(state));
+    registers_of(card)->firmware_cause = WATCHDOG;
+    card->bus.host->send_msix(card->bus.host, ERROR_VECTOR);
+}
+
+static void read_firmware_state(Card *card, Access *access)
+{
+    access_set(access, registers_of(card)->firmware_error);
+    field_set(access->data, firmware_state.initialized, true);
+}
+
+static void read_cause(Card *card, Access *access)
+{
+    access_set(access, registers_of(card)->firmware_cause != 0);
+}
+
+static void read_firmware_cause(Card *card, Access *access)
+{
+    access_set(access, registers_of(card)->firmware_cause);
+}
+
+static void clear_firmware_cause(Card *card, const Access *access)
+{
+    registers_of(card)->firmware_cause &= ~access_get(access);
+}
+
+static void write_reset(Card *card, const Access *access)
+{
+    enum {
+        RESET = 1 << 1
+    };
+
+    if (access_get(access) & RESET) {
+        card_soft_reset(card);
+    }
+}
+
+static void read_flash_data(Card *card, Access *access)
+{
+    access_set(access, registers_of(card)->flash.data);
+}
+
+static void write_flash_data(Card *card, const Access *access)
+{
+    registers_of(card)->flash.data = access_get(access);
+}
+
+static void select_mtu(Card *card, const Access *access)
+{
+    if (access_get(access) >> 24 != UINT8_MAX) {
+        unimplemented(&card->bus, "the table of MTUs is fixed");
+    }
+    registers_of(card)->mtu_index = access_get(access) % T6_MTU_COUNT;
+}
+
+static void read_mtu(Card *card, Access *access)
+{
+    access_set(access, t6_mtus[registers_of(card)->mtu_index]);
+}
+
+static void select_tcp_counter(Card *card, const Access *access)
+{
+    registers_of(card)->mib_index = access_get(access);
+}
+
+/* Each is two words, the high one first. */
+static void read_tcp_counter(Card *card, Access *access)
+{
+    enum {
+        RESETS = 0xc,
+        FIRST_PAIR = 0x10
+    };
+    const TcpCounters *tcp = &t6_of(card)->tcp.counters;
+    const uint64_t pairs[] = { tcp->received, tcp->sent, tcp->retransmitted };
+    uint32_t index = registers_of(card)->mib_index;
+    uint32_t pair = (index - FIRST_PAIR) / 2;
+
+    if (index == RESETS) {
+        access_set(access, tcp->resets_sent);
+    } else if (pair < G_N_ELEMENTS(pairs)) {
+        access_set(access, pairs[pair] >> (index % 2 ? 0 : 32));
+    }
+}
+
+#define PORT_COUNTERS 17
+
+static void read_port_counter(Access *access, const Traffic *traffic,
+                              unsigned first_size)
+{
+    enum {
+        SIZES = 7
+    };
+    uint64_t counters[PORT_COUNTERS] = {
+        traffic->all.bytes + traffic->all.packets * ETHERNET_FCS_SIZE,
+        traffic->all.packets,
+        traffic->broadcast.packets,
+        traffic->multicast.packets,
+        traffic->unicast.packets,
+    };
+
+    for (unsigned i = 0; i < TRAFFIC_SIZES; i++) {
+        counters[first_size + MIN(i, SIZES - 1)] += traffic->by_size[i];
+    }
+    access_set(access, counters[access->index] >> 8 * access->offset);
+}
+
+static void read_sent(Card *card, Access *access)
+{
+    read_port_counter(access, &card->port.sent.traffic, 6);
+}
+
+static void read_received(Card *card, Access *access)
+{
+    read_port_counter(access, &card->port.received.traffic, 10);
+}
+
+/* In BAR 2 the place and the value both add to the queue's id. */
+static void ring(Card *card, uint32_t qid, uint32_t slots)
+{
+    (qid < T6_FIRST_RDMA_QID ? t6_egress_ring : t6_qp_ring)(t6_of(card), qid,
+                                                            slots);
+}
+
+static void write_doorbell(Card *card, const Access *access)
+{
+    ring(card, access->index + field_get(access->data, t6_doorbell.qid),
+         field_get(access->data, t6_doorbell.pidx));
+}
+
+/* The slot that comes through the window is in the ring as well. */
+static void write_window(Card *card, const Access *access)
+{
+    if (access->offset + access->size == T6_SLOT_SIZE) {
+        ring(card, access->index, 1);
+    }
+}
+
+static void write_gts(Card *card, const Access *access)
+{
+    uint32_t qid = access->index + field_get(access->data, t6_gts.qid);
+
+    (qid < T6_FIRST_RDMA_QID ? t6_ingress_credit :
+                               t6_cq_credit)(t6_of(card), qid, access->data);
+}
+
+#define PER_QUEUE .bar = 2, .count = T6_QID_END, .stride = T6_DOORBELL_STRIDE
+
+const Register t6_registers[] = {
+    { "WCDOORBELL", 64, T6_SLOT_SIZE, NULL, write_window, PER_QUEUE },
+    { "KDOORBELL", 8, 4, NULL, write_doorbell, t6_doorbell.fields, PER_QUEUE,
+      .whole = true },
+    { "KDOORBELL", OWN_FUNCTION, 4, NULL, write_doorbell, t6_doorbell.fields,
+      .whole = true },
+    { "GTS", 20, 4, NULL, write_gts, t6_gts.fields, PER_QUEUE, .whole = true },
+    { "GTS", OWN_FUNCTION + 4, 4, NULL, write_gts, t6_gts.fields,
+      .whole = true },
+    { "MAILBOX_DATA", FUNCTION_4 + 0x240, T6_MAILBOX_SIZE, read_mailbox,
+      write_mailbox },
+    { "MAILBOX_CTRL", FUNCTION_4 + 0x280, 4, read_mailbox_control,
+      write_mailbox_control, mailbox_control.fields, .whole = true },
+    { "PCIE_FW", 0x30b8, 4, read_firmware_state, NULL, firmware_state.fields,
+      .whole = true },
+    { "CIM_HOST_INT_CAUSE", 0x7b2c, 4, read_firmware_cause,
+      clear_firmware_cause, .whole = true, .revives = true },
+    { "TP_MTU_TABLE", 0x7de4, 4, read_mtu, select_mtu, .whole = true },
+    { "TP_MIB_INDEX", 0x7e50, 4, NULL, select_tcp_counter, .whole = true },
+    { "TP_MIB_DATA", 0x7e54, 4, read_tcp_counter, .whole = true },
+    { "SF_DATA", 0x193f8, 4, read_flash_data, write_flash_data, .whole = true,
+      .revives = true },
+    { "SF_OP", 0x193fc, 4, NULL, t6_flash_operate, .whole = true,
+      .revives = true },
+    { "PL_INT_CAUSE", 0x1940c, 4, read_cause, ignore, .whole = true },
+    { "PL_RST", 0x19428, 4, NULL, write_reset, .whole = true, .revives = true },
+    { "PORT_STAT", 0x30400, 8, read_sent, .count = PORT_COUNTERS, .stride = 8 },
+    { "PORT_STAT", 0x30540, 8, read_received, .count = PORT_COUNTERS,
+      .stride = 8 },
+    { "CHIP", 0, 512 << 10, read_preset, ignore },
+    { "VPD", 0, T6_VPD_SIZE, t6_read_vpd, .bar = CARD_VPD },
+    { 0 },
+};

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the card says of itself without firmware: the flash and the VPD. */
+#include <inttypes.h>
+
+#include "models/cxgb4/cxgb4.h"
+
+#define FLASH_ID 0x150201
+#define FIRMWARE_HEADER 0x80000
+#define MICROCODE_VERSION 0x00011702
+
+enum {
+    FLASH_READ = 0x0b,
+    FLASH_IDENTIFY = 0x9f
+};
+
+#define FLASH_OPERATION(F)      \
+    F(writes, LE32(0, 0, 0))    \
+    F(last_byte, LE32(0, 2, 1)) \
+    F(continues, LE32(0, 3, 3))
+LAYOUT(flash_operation, FLASH_OPERATION);
+
+static uint32_t flash_word(uint32_t address)
+{
+    return address == FIRMWARE_HEADER + 4 ? T6_FIRMWARE_VERSION :
+           address == FIRMWARE_HEADER + 8 ? MICROCODE_VERSION :
+                                            0;
+}
+
+void t6_flash_operate(Card *card, const Access *access)
+{
+    T6Flash *flash = &t6_of(card)->registers.flash;
+    bool writes = field_get(access->data, flash_operation.writes);
+
+    if (writes && !flash->selected) {
+        flash->command = flash->data;
+        flash->address = GUINT32_SWAP_LE_BE(flash->data) & low_bits(24);
+        if (flash->command != FLASH_READ && flash->command != FLASH_IDENTIFY) {
+            unimplemented(&card->bus, "flash command 0x%x", flash->command);
+        }
+    } else if (flash->command == FLASH_IDENTIFY) {
+        flash->data = FLASH_ID;
+    } else if (flash->command != FLASH_READ) {
+        flash->data = UINT32_MAX; /* as a status: busy for good */
+    } else if (field_get(access->data, flash_operation.last_byte) == 3) {
+        flash->data = flash_word(flash->address);
+        flash->address += 4;
+    }
+    flash->selected = field_get(access->data, flash_operation.continues);
+}
+
+/* The same record is at both places where the driver looks. */
+#define VPD_RECORD_SIZE 1024
+enum {
+    VPD_END = 0x78,
+    VPD_NAME = 0x82,
+    VPD_READ_ONLY = 0x90
+};
+
+static size_t add_keyword(uint8_t *at, const char *keyword, const char *text)
+{
+    memcpy(at, keyword, 2);
+    at[2] = g_strlcpy((char *)at + 3, text, UINT8_MAX);
+    return 3 + at[2];
+}
+
+static void build_vpd(const Card *card, uint8_t *vpd)
+{
+    size_t size = g_strlcpy((char *)vpd + 3, "T6225-CR", UINT8_MAX);
+    uint8_t *section = vpd + 3 + size, *at = section + 3;
+    char mac[2 * MAC_SIZE + 1];
+    uint8_t sum = 0;
+
+    vpd[0] = VPD_NAME;
+    vpd[1] = size;
+    g_snprintf(mac, sizeof(mac), "%012" PRIX64, mac_number(&card->mac));
+    at += add_keyword(at, "PN", "RNICEMU-T6");
+    at += add_keyword(at, "SN", mac);
+    at += add_keyword(at, "NA", mac);
+    at += add_keyword(at, "RV", "?") - 1;
+    section[0] = VPD_READ_ONLY;
+    section[1] = at + 1 - (section + 3);
+    for (const uint8_t *byte = vpd; byte < at; byte++) {
+        sum += *byte;
+    }
+    at[0] = -sum;
+    at[1] = VPD_END;
+}
+
+void t6_read_vpd(Card *card, Access *access)
+{
+    uint8_t vpd[VPD_RECORD_SIZE + sizeof(access->data)] = { 0 };
+
+    build_vpd(card, vpd);
+    memcpy(access->data, vpd + access->offset % VPD_RECORD_SIZE, access->size);
+}
