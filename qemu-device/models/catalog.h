@@ -28,7 +28,6 @@ typedef struct CardType {
     const char *name;    /* QEMU knows it as "rnicemu-NAME" */
     const char *product; /* what it is a model of */
     const char *drivers; /* modules in the order of loading, space-separated */
-    const char *kernel_parameters; /* optional: what those drivers need */
     Protocol protocol;
     /* If not NULL, it talks only to its own kind, for this reason. */
     const char *own_kind_only;
@@ -36,6 +35,7 @@ typedef struct CardType {
     bool paired_ethernet;
     const CardProperty *properties; /* beside those that all cards have */
     const CardModel *model;
+    const char *kernel_parameters; /* optional: what its drivers need */
 } CardType;
 
 /* Ends with NULL. */
