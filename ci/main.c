@@ -11,6 +11,7 @@
 #include "ci/run/outcome.h"
 #include "ci/run/places.h"
 #include "ci/run/run.h"
+#include "ci/sweep/sweep.h"
 #include "ci/timeline/timeline.h"
 
 #define VERSION "0.1.0"
@@ -24,6 +25,7 @@ static const struct {
     int (*main)(int argc, char **argv);
 } commands[] = {
     { "run", "boot guests with RDMA cards, and run a command", run_main },
+    { "sweep", "repeat a run with one fault at each point", sweep_main },
     { "devices", "list the cards", devices_main },
     { "describe", "list a card's properties and the names for fault rules",
       describe_main },

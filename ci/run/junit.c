@@ -1,42 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "ci/run/junit.h"
 
-static bool is_allowed(gunichar c)
-{
-    return c == '\t' || c == '\n' || c == '\r' ||
-           (c >= ' ' && c != 0xfffe && c != 0xffff && g_unichar_validate(c));
-}
-
-/* Bytes that XML cannot hold are spelled as in C. */
-static void add_escaped(GString *xml, const char *text, size_t size,
-                        const char *special)
-{
-    for (const char *at = text, *end = text + size, *next; at < end;
-         at = next) {
-        gunichar c = g_utf8_get_char_validated(at, MIN(end - at, 4));
-
-        next = is_allowed(c) ? g_utf8_next_char(at) : at + 1;
-        if (!is_allowed(c)) {
-            g_string_append_printf(xml, "\\x%02x", (uint8_t)*at);
-        } else if (strchr(special, *at)) {
-            g_string_append_printf(xml, "&#%u;", c);
-        } else {
-            g_string_append_len(xml, at, next - at);
-        }
-    }
-}
-
-static void add_text(GString *xml, const char *text, size_t size)
-{
-    add_escaped(xml, text, size, "<>&\r");
-}
-
-static void add_attribute(GString *xml, const char *name, const char *value)
-{
-    g_string_append_printf(xml, " %s=\"", name);
-    add_escaped(xml, value, strlen(value), "<>&\"\t\n\r");
-    g_string_append_c(xml, '"');
-}
+#include "ci/run/xml.h"
 
 static void add_problem(JsonArray *problems, unsigned index, JsonNode *node,
                         void *text)
@@ -57,10 +22,10 @@ static void add_problems(GString *xml, const char *element,
 
     json_array_foreach_element(outcome->problems, add_problem, text);
     g_string_append_printf(xml, "      <%s", element);
-    add_attribute(xml, "type", outcome_name(outcome));
-    add_attribute(xml, "message", outcome->headline);
+    xml_add_attribute(xml, "type", outcome_name(outcome));
+    xml_add_attribute(xml, "message", outcome->headline);
     g_string_append_c(xml, '>');
-    add_text(xml, text->str, text->len);
+    xml_add_text(xml, text->str, text->len);
     g_string_append_printf(xml, "</%s>\n", element);
 }
 
@@ -70,7 +35,7 @@ static void add_output(GString *xml, const char *element, const GString *output)
 
     g_string_append_printf(xml, "      <%s>%s", element,
                            size < output->len ? "[...]" : "");
-    add_text(xml, output->str + output->len - size, size);
+    xml_add_text(xml, output->str + output->len - size, size);
     g_string_append_printf(xml, "</%s>\n", element);
 }
 
@@ -90,7 +55,7 @@ static char *class_name(const Options *options)
 
 char *junit_text(const Options *options, const Outcome *outcome)
 {
-    GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    GString *xml = g_string_new(XML_DECLARATION);
     g_autofree char *class = class_name(options);
     g_autofree char *command = g_strjoinv(" ", options->command);
     double seconds =
@@ -99,13 +64,13 @@ char *junit_text(const Options *options, const Outcome *outcome)
     bool failure = !error && outcome->worst != PROBLEM_NONE;
 
     g_string_append(xml, "<testsuites>\n  <testsuite");
-    add_attribute(xml, "name", class);
+    xml_add_attribute(xml, "name", class);
     g_string_append_printf(xml,
                            " tests=\"1\" failures=\"%d\" errors=\"%d\""
                            " time=\"%.3f\">\n    <testcase",
                            failure, error, seconds);
-    add_attribute(xml, "classname", class);
-    add_attribute(xml, "name", *command ? command : "bash");
+    xml_add_attribute(xml, "classname", class);
+    xml_add_attribute(xml, "name", *command ? command : "bash");
     g_string_append_printf(xml, " time=\"%.3f\">\n", seconds);
     if (error || failure) {
         add_problems(xml, error ? "error" : "failure", outcome);

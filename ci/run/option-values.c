@@ -91,8 +91,8 @@ bool take_peer_faults(Options *options, const char *value, GError **error)
     return add_rules(last_peer(options, error), (RuleSource){ value, true });
 }
 
-static bool read_number(const char *text, uint64_t minimum, uint64_t maximum,
-                        uint64_t *number, GError **error)
+bool read_number(const char *text, uint64_t minimum, uint64_t maximum,
+                 uint64_t *number, GError **error)
 {
     return g_ascii_string_to_unsigned(text, 10, minimum, maximum, number,
                                       NULL) ||

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The meaning of each option's value. Shared with options.c only. */
+/* The meaning of each option's value. */
 #ifndef RNICEMU_CI_RUN_OPTION_VALUES_H
 #define RNICEMU_CI_RUN_OPTION_VALUES_H
 
 #include "ci/run/options.h"
 
 typedef bool TakeFn(Options *options, const char *value, GError **error);
+
+bool read_number(const char *text, uint64_t minimum, uint64_t maximum,
+                 uint64_t *number, GError **error);
 
 TakeFn take_device, take_peer, take_peer_cmd, take_peer_ready;
 TakeFn take_fault, take_faults, take_peer_fault, take_peer_faults, take_seed;

@@ -7,6 +7,7 @@
 #include "ci/channel/protocol.h"
 #include "ci/run/coverage.h"
 #include "ci/run/network.h"
+#include "ci/run/say.h"
 
 /* x86-64-v2. Emulated vector instructions beyond it are slower than none. */
 #define EMULATED_CPU "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt"
@@ -400,11 +401,9 @@ char *qemu_command_spare_card(const Options *options, unsigned guest,
 
 static void print_word(const char *word)
 {
-    g_autofree char *quoted = g_shell_quote(word);
-    bool plain =
-        g_regex_match_simple("^[\\w+,./:=-]+\\z", word, G_REGEX_RAW, 0);
+    g_autofree char *quoted = shell_word(word);
 
-    fputs(plain ? word : quoted, stdout);
+    fputs(quoted, stdout);
 }
 
 void qemu_command_print(const Options *options, const Images *images,

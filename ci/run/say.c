@@ -48,3 +48,10 @@ bool fail_unknown(GError **error, const char *what, const char *typed,
     return fail(error, "unknown %s '%s'; did you mean '%s'?", what, typed,
                 nearest_name(typed, (const char *const *)candidates->pdata));
 }
+
+char *shell_word(const char *word)
+{
+    return g_regex_match_simple("^[\\w+,./:=-]+\\z", word, G_REGEX_RAW, 0) ?
+               g_strdup(word) :
+               g_shell_quote(word);
+}

@@ -12,6 +12,9 @@ void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Lines that somebody else wrote, indented. */
 void say_quoted(const char *lines);
 
+/* Quoted for a shell, if it has to be. Free it with g_free(). */
+char *shell_word(const char *word);
+
 /* Set @error, and return false. */
 bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

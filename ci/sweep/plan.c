@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/sweep/plan.h"
+
+#include <stdio.h>
+
+#include "ci/run/option-values.h"
+#include "ci/run/say.h"
+
+#define MAX_JOBS 256
+#define MAX_REPEATS 10000
+
+static const SweepAction actions[] = {
+    { "fail", "command", "fail" },   { "drop", "command", "drop" },
+    { "late", "command", "hold" },   { "duplicate", "command", "duplicate" },
+    { "fatal", "command", "fatal" }, { "corrupt", "cqe", "corrupt" },
+};
+
+static bool take_action(Plan *plan, const char *value, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
+        if (g_ascii_strcasecmp(value, actions[i].name)) {
+            g_ptr_array_add(names, (char *)actions[i].name);
+            continue;
+        }
+        g_ptr_array_remove(plan->actions, (void *)&actions[i]);
+        g_ptr_array_add(plan->actions, (void *)&actions[i]);
+        return true;
+    }
+    return fail_unknown(error, "action", value, names);
+}
+
+static bool take_only(Plan *plan, const char *value, GError **error)
+{
+    plan->only = g_regex_new(value, G_REGEX_CASELESS, 0, error);
+    return plan->only;
+}
+
+static bool take_repeats(Plan *plan, const char *value, GError **error)
+{
+    return read_number(value, 1, MAX_REPEATS, &plan->repeats, error);
+}
+
+static bool take_jobs(Plan *plan, const char *value, GError **error)
+{
+    return read_number(value, 1, MAX_JOBS, &plan->jobs, error);
+}
+
+static bool take_out(Plan *plan, const char *value, GError **error)
+{
+    plan->folder = value;
+    return *value || fail(error, "it needs a folder");
+}
+
+static const struct {
+    const char *name, *value, *help;
+    bool (*take)(Plan *plan, const char *value, GError **error);
+} table[] = {
+    { "--action", "NAME", "fail, drop, late, duplicate, fatal, corrupt (all)",
+      take_action },
+    { "--only", "REGEX", "only the points whose name matches", take_only },
+    { "--repeats", "N", "how many uses of each command are points (2)",
+      take_repeats },
+    { "--jobs", "N", "runs at once (one for each processor)", take_jobs },
+    { "--out", "DIR", "results, and what a sweep resumes from (sweep)",
+      take_out },
+};
+
+void plan_print_help(void)
+{
+    printf("Usage: rnicemu sweep --device NAME [OPTION...] [-- COMMAND...]\n"
+           "Load the driver, run the command and unload it, with one fault at "
+           "each point.\n\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        printf("  %-9s %-6s %s\n", table[i].name, table[i].value,
+               table[i].help);
+    }
+    printf("\nIt also takes the options of \"rnicemu run\". The exit status is "
+           "1 for a hang,\na leak or a kernel bug, and 125 if the sweep could "
+           "not be done.\n");
+}
+
+/* Takes one option of ours, or one word for "run", and moves past it. */
+static bool read_word(Plan *plan, char ***words, GError **error)
+{
+    char *word = *(*words)++;
+    size_t length = strcspn(word, "=");
+    g_autofree char *name = g_strndup(word, length);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        if (!g_str_equal(name, table[i].name)) {
+            continue;
+        }
+        if (!word[length] && !**words) {
+            return fail(error, "%s needs a value", name);
+        }
+        bool taken = table[i].take(
+            plan, word[length] ? word + length + 1 : *(*words)++, error);
+
+        g_prefix_error(error, "%s: ", name);
+        return taken;
+    }
+    g_ptr_array_add(plan->run_options, word);
+    return true;
+}
+
+static bool check_run_options(Plan *plan, GError **error)
+{
+    static Options options;
+    g_autoptr(GPtrArray) words =
+        g_ptr_array_copy(plan->run_options, NULL, NULL);
+
+    g_ptr_array_insert(words, 0, "sweep");
+    g_ptr_array_add(words, NULL);
+    bool good = options_parse(&options, (int)words->len - 1,
+                              (char **)words->pdata, error);
+
+    plan->help = options.help;
+    if (!good || options.help) {
+        return good;
+    }
+    const Device *card = &options.guests[0].device;
+
+    if (*options.command) {
+        return fail(error, "put \"--\" before the command '%s'",
+                    *options.command);
+    }
+    if (!device_is_card(card)) {
+        return fail(error, "%s is no card, so it cannot be swept",
+                    card->type->name);
+    }
+    if (card->trace || card->pcap || options.logs || options.coverage ||
+        options.gdb || options.print_qemu || options.user) {
+        return fail(error, "--trace, --pcap, --logs, --coverage, --gdb, "
+                           "--print-qemu and --user are for single runs");
+    }
+    plan->device = card->type->name;
+    plan->result = options.result;
+    plan->junit = options.junit;
+    plan->has_timeout = options.timeout;
+    return true;
+}
+
+/* These files are the sweep's, and no single run may write them. */
+static void drop_option(GPtrArray *words, const char *name)
+{
+    g_autofree char *joined = g_strconcat(name, "=", NULL);
+
+    for (unsigned i = words->len; i--;) {
+        if (g_str_equal(words->pdata[i], name) && i + 1 < words->len) {
+            g_ptr_array_remove_range(words, i, 2);
+        } else if (g_str_has_prefix(words->pdata[i], joined)) {
+            g_ptr_array_remove_index(words, i);
+        }
+    }
+}
+
+bool plan_parse(Plan *plan, int argc, char **argv, GError **error)
+{
+    char **words = argv + 1;
+
+    *plan = (Plan){ .folder = "sweep",
+                    .actions = g_ptr_array_new(),
+                    .run_options = g_ptr_array_new(),
+                    .jobs = g_get_num_processors(),
+                    .repeats = 2 };
+    while (*words && !g_str_equal(*words, "--")) {
+        if (!read_word(plan, &words, error)) {
+            return false;
+        }
+    }
+    plan->command = *words ? words + 1 : words;
+    for (size_t i = plan->actions->len ? G_N_ELEMENTS(actions) : 0;
+         i < G_N_ELEMENTS(actions); i++) {
+        g_ptr_array_add(plan->actions, (void *)&actions[i]);
+    }
+    if (!check_run_options(plan, error)) {
+        return false;
+    }
+    drop_option(plan->run_options, "--result");
+    drop_option(plan->run_options, "--junit");
+    return true;
+}
+
+GStrv plan_run_words(const Plan *plan, const char *const *more)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_autofree char *limit =
+        g_strdup_printf("--timeout=%" G_GINT64_FORMAT "s", plan->seconds);
+
+    g_strv_builder_add_many(words, "rnicemu", "run", "--no-probe",
+                            plan->seconds ? limit : NULL, NULL);
+    for (unsigned i = 0; i < plan->run_options->len; i++) {
+        g_strv_builder_add(words, plan->run_options->pdata[i]);
+    }
+    g_strv_builder_addv(words, (const char **)more);
+    g_strv_builder_add_many(words, "--", "rnicemu-cycle", NULL);
+    g_strv_builder_addv(words, (const char **)plan->command);
+    return g_strv_builder_end(words);
+}
+
+char *plan_run_line(const Plan *plan, const char *const *more)
+{
+    g_auto(GStrv) words = plan_run_words(plan, more);
+
+    for (char **word = words; *word; word++) {
+        g_autofree char *plain = *word;
+
+        *word = shell_word(plain);
+    }
+    return g_strjoinv(" ", words);
+}

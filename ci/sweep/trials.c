@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/sweep/trials.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "ci/run/child.h"
+#include "ci/run/say.h"
+
+typedef struct Batch {
+    const Plan *plan;
+    bool again;
+    GHashTable *running; /* points by process */
+    unsigned done, count;
+    int64_t start;
+} Batch;
+
+static GPid start_run(const Plan *plan, const char *stem, const char *option,
+                      const char *value, GError **error)
+{
+    g_autofree char *result = g_strconcat(stem, ".json", NULL);
+    g_autofree char *log = g_strconcat(stem, ".log", NULL);
+    g_auto(GStrv) words = plan_run_words(
+        plan, (const char *[]){ option, value, "--result", result, NULL });
+    int output = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+
+    if (output < 0) {
+        return fail(error, "cannot write '%s': %s", log, g_strerror(errno));
+    }
+    g_free(words[0]);
+    words[0] = g_file_read_link("/proc/self/exe", NULL);
+    GPid pid = child_start(words, output, NULL, 0, error);
+
+    close(output);
+    return pid;
+}
+
+bool trials_run_clean(const Plan *plan, const char *trace, Verdict *verdict,
+                      GError **error)
+{
+    g_autofree char *stem = g_build_filename(plan->folder, "clean", NULL);
+
+    *verdict = verdict_read(stem);
+    if (verdict->grade == GRADE_HANDLED &&
+        g_file_test(trace, G_FILE_TEST_EXISTS)) {
+        return true;
+    }
+    fprintf(stderr, "Recording a clean run, in %s.log\n", stem);
+    GPid pid = start_run(plan, stem, "--trace", trace, error);
+
+    if (!pid) {
+        return false;
+    }
+    waitpid(pid, NULL, 0);
+    *verdict = verdict_read(stem);
+    return verdict->grade == GRADE_HANDLED ||
+           fail(error, "the run fails without any fault; see %s.log\n%s", stem,
+                verdict->detail);
+}
+
+static char *stem_of(const Batch *batch, const Point *point)
+{
+    return g_strconcat(point->stem, batch->again ? ".again" : "", NULL);
+}
+
+static Grade take_result(const Batch *batch, Point *point)
+{
+    g_autofree char *stem = stem_of(batch, point);
+    Verdict verdict = verdict_read(stem);
+
+    if (batch->again) {
+        point->confirmed = verdict.grade == point->verdict.grade;
+    } else {
+        point->verdict = verdict;
+    }
+    return verdict.grade;
+}
+
+static bool start_point(Batch *batch, Point *point, GError **error)
+{
+    g_autofree char *stem = stem_of(batch, point);
+    g_autofree char *rules = g_strconcat(point->stem, ".ini", NULL);
+
+    if (!g_file_set_contents(rules, point->rule, -1, error)) {
+        return false;
+    }
+    GPid pid = start_run(batch->plan, stem, "--faults", rules, error);
+
+    g_hash_table_insert(batch->running, GINT_TO_POINTER(pid), point);
+    return pid;
+}
+
+static void finish_point(Batch *batch)
+{
+    void *pid = GINT_TO_POINTER(wait(NULL));
+    Point *point = g_hash_table_lookup(batch->running, pid);
+
+    if (!g_hash_table_remove(batch->running, pid)) {
+        return;
+    }
+    batch->done++;
+
+    Grade grade = take_result(batch, point);
+    int64_t left = (g_get_monotonic_time() - batch->start) / batch->done *
+                   (batch->count - batch->done) / G_TIME_SPAN_SECOND;
+
+    fprintf(stderr, "[%u/%u, %d:%02d left] %s%s: %s\n", batch->done,
+            batch->count, (int)(left / 60), (int)(left % 60), point->name,
+            batch->again ? " again" : "", grade_name(grade));
+}
+
+bool trials_run(const Plan *plan, const GPtrArray *points, bool again,
+                GError **error)
+{
+    g_autoptr(GHashTable) running = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    Batch batch = { plan, again, running, .start = g_get_monotonic_time() };
+
+    for (unsigned i = 0; i < points->len; i++) {
+        if (take_result(&batch, points->pdata[i]) == GRADE_NOT_JUDGED) {
+            g_ptr_array_add(waiting, points->pdata[i]);
+        }
+    }
+    batch.count = waiting->len;
+    for (unsigned next = 0; batch.done < batch.count;) {
+        if (next == batch.count || g_hash_table_size(running) == plan->jobs) {
+            finish_point(&batch);
+        } else if (!start_point(&batch, waiting->pdata[next++], error)) {
+            return false;
+        }
+    }
+    return true;
+}

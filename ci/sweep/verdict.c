@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "ci/sweep/verdict.h"
+
+#include "ci/timeline/reader.h"
+
+#define SIGNATURE_FRAMES 3
+/* Of a stack's frames, those that only report. */
+#define REPORTERS                                                             \
+    "^_*(dump_stack|print_|kasan_|asan_|ubsan_|check_|report_|warn|asm_exc_|" \
+    "exc_|refcount_warn|lockdep_|debug_|might_)"
+
+const char *grade_name(Grade grade)
+{
+    static const char *const names[GRADE_COUNT] = {
+        "not-judged", "not-reached", "handled",    "command-failed",
+        "hang",       "leak",        "kernel-bug",
+    };
+
+    return names[grade];
+}
+
+bool grade_is_finding(Grade grade)
+{
+    return grade >= GRADE_HANG;
+}
+
+static char *read_file(const char *stem, const char *suffix)
+{
+    g_autofree char *path = g_strconcat(stem, suffix, NULL);
+    g_autofree char *bytes = NULL;
+    size_t size;
+
+    return g_file_get_contents(path, &bytes, &size, NULL) ?
+               g_utf8_make_valid(bytes, (gssize)size) :
+               g_strdup("");
+}
+
+/* The first group of up to @limit matches, except those that match @unless. */
+static char *collect(const char *text, const char *pattern, const char *unless,
+                     unsigned limit, const char *separator)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+
+    g_regex_match(regex, text, 0, &match);
+    for (; g_match_info_matches(match) && found->len < limit;
+         g_match_info_next(match, NULL)) {
+        g_autofree char *part = g_match_info_fetch(match, 1);
+
+        if ((!unless || !g_regex_match_simple(unless, part, 0, 0)) &&
+            !g_ptr_array_find_with_equal_func(found, part, g_str_equal, NULL)) {
+            g_ptr_array_add(found, g_steal_pointer(&part));
+        }
+    }
+    g_ptr_array_add(found, NULL);
+    return g_strjoinv(separator, (char **)found->pdata);
+}
+
+/* The innermost functions; a frame with "?" is only the unwinder's guess. */
+static char *stack_of(const char *report)
+{
+    return collect(report, "^\\s*(?:RIP: 0010:)?(\\w+)[\\w.]*\\+0x", REPORTERS,
+                   SIGNATURE_FRAMES, " < ");
+}
+
+/* Results may have been edited, so no member is taken on trust. */
+static JsonObject *find_in(JsonObject *object, const char *list,
+                           const char *key, const char *value)
+{
+    JsonNode *node = object ? json_object_get_member(object, list) : NULL;
+    JsonArray *array =
+        node && JSON_NODE_HOLDS_ARRAY(node) ? json_node_get_array(node) : NULL;
+
+    for (unsigned i = 0; array && i < json_array_get_length(array); i++) {
+        node = json_array_get_element(array, i);
+        if (JSON_NODE_HOLDS_OBJECT(node)) {
+            g_autofree char *text =
+                member_text(json_node_get_object(node), key);
+
+            if (!g_strcmp0(text, value)) {
+                return json_node_get_object(node);
+            }
+        }
+    }
+    return NULL;
+}
+
+static const char *text_in(JsonObject *object, const char *key)
+{
+    JsonNode *node = object ? json_object_get_member(object, key) : NULL;
+
+    return (node ? json_node_get_string(node) : NULL) ?: "";
+}
+
+static Grade grade_of(JsonObject *result, const char *left)
+{
+    const char *outcome = text_in(result, "outcome");
+    JsonObject *guest = find_in(result, "guests", "name", "main");
+    JsonObject *rule = find_in(guest, "rules", "name", "point");
+
+    if (find_in(result, "problems", "kind", "kernel-bug")) {
+        return GRADE_KERNEL_BUG;
+    }
+    if (!*outcome || g_str_equal(outcome, "interrupted") ||
+        g_str_equal(outcome, "runner-failed")) {
+        return GRADE_NOT_JUDGED;
+    }
+    if (rule && !json_object_get_int_member_with_default(rule, "fired", 0)) {
+        return GRADE_NOT_REACHED;
+    }
+    if (g_str_equal(outcome, "timed-out")) {
+        return GRADE_HANG;
+    }
+    if (*left) {
+        return GRADE_LEAK;
+    }
+    return g_str_equal(outcome, "passed") ? GRADE_HANDLED :
+                                            GRADE_COMMAND_FAILED;
+}
+
+Verdict verdict_read(const char *stem)
+{
+    g_autofree char *json = read_file(stem, ".json");
+    g_autofree char *log = read_file(stem, ".log");
+    g_autofree char *left =
+        collect(log, "^left in the card: (.*) \\d+$", NULL, UINT_MAX, ", ");
+    g_autoptr(JsonObject) result = parse_object(json);
+    Verdict verdict = { grade_of(result, left) };
+    JsonObject *problem =
+        find_in(result, "problems", "kind",
+                verdict.grade == GRADE_KERNEL_BUG ? "kernel-bug" :
+                                                    text_in(result, "outcome"));
+
+    if (result) {
+        verdict.milliseconds =
+            json_object_get_int_member_with_default(result, "milliseconds", 0);
+    }
+    if (verdict.grade == GRADE_LEAK) {
+        verdict.signature = g_steal_pointer(&left);
+        verdict.detail =
+            collect(log, "^(left in the card: .*)$", NULL, UINT_MAX, "\n");
+        return verdict;
+    }
+    verdict.detail = g_strchomp(g_strconcat(text_in(problem, "message"), "\n",
+                                            text_in(problem, "detail"), NULL));
+    verdict.signature = verdict.grade == GRADE_KERNEL_BUG ?
+                            stack_of(verdict.detail) :
+                            g_strdup("");
+    return verdict;
+}

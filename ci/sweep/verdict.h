@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a run with one fault says about the driver. */
+#ifndef RNICEMU_CI_SWEEP_VERDICT_H
+#define RNICEMU_CI_SWEEP_VERDICT_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum Grade {
+    GRADE_NOT_JUDGED, /* no result yet, or the runner failed */
+    GRADE_NOT_REACHED,
+    GRADE_HANDLED,
+    GRADE_COMMAND_FAILED,
+    GRADE_HANG,
+    GRADE_LEAK,
+    GRADE_KERNEL_BUG,
+    GRADE_COUNT,
+} Grade;
+
+typedef struct Verdict {
+    Grade grade;
+    char *signature; /* the same for runs with the same cause */
+    char *detail;
+    int64_t milliseconds;
+} Verdict;
+
+const char *grade_name(Grade grade);
+bool grade_is_finding(Grade grade);
+
+/* From a run's STEM.json and STEM.log. */
+Verdict verdict_read(const char *stem);
+
+#endif
