@@ -87,3 +87,13 @@ run_example() {
     cd "$CHECKOUT" || return
     run timeout 5m bash -c "$(sed -n 's/^#   //p' "tests/faults/$1.ini")" </dev/null
 }
+
+# usage: expect_cxgb4_steps BOOT NAME
+expect_cxgb4_steps() {
+    local name
+    expect_step "$1" "$2-rping" 'ping data: rdma-ping-19:'
+    for name in send write read; do
+        expect_step "$1" "$2-$name" "$PERFTEST_RESULT"
+    done
+    expect_step "$1" "$2-nvme" '^data verified'
+}
