@@ -163,9 +163,11 @@ TEST_EACH(iwarp_survives_a_bad_cable, RUNS)
 TEST_EACH(infiniband_survives_a_bad_cable, RUNS)
 {
     const DriverOps *ops = infiniband_drivers[_i % INFINIBAND_DRIVER_COUNT];
+    const DriverOps *peer = infiniband_drivers[_i / INFINIBAND_DRIVER_COUNT %
+                                               INFINIBAND_DRIVER_COUNT];
 
     ck_assert(
-        exchange_between(ops, ops, _i, (Cable){ 0.03, 0.03, 0.03, 0.01 }));
+        exchange_between(ops, peer, _i, (Cable){ 0.03, 0.03, 0.03, 0.01 }));
 }
 
 TEST_EACH(a_bad_cable_is_survived, RUNS)

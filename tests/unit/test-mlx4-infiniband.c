@@ -88,7 +88,7 @@ TEST(a_datagram_needs_the_right_lid_partition_and_queue_key)
 
     ck_assert(datagram_arrives(pair));
     ck_assert_uint_eq(field_get(mlx4_at(b)->cqe, mlx4_cqe.source_lid),
-                      mlx4_test_lid(a->machine));
+                      hca_test_lid(a->machine));
     ck_assert(!field_get(mlx4_at(b)->cqe, mlx4_cqe.has_grh));
 
     mlx4_test_smp(mlx4_at(a), SMP_PKEY_TABLE, full);
@@ -137,7 +137,7 @@ TEST(no_cut_or_changed_packet_is_taken)
 TEST(the_m_key_guards_the_agent)
 {
     g_autoptr(Pair) pair = mlx4_pair(&mlx4_ib_driver_ops, true);
-    Mlx4Mailbox mad = { 1, MAD_CLASS_SUBNET, 1, MAD_SET };
+    HcaTestMailbox mad = { 1, MAD_CLASS_SUBNET, 1, MAD_SET };
 
     set_port(&pair->a, port_info.m_key, 42);
     field_set(mad, mad_header.attribute, SMP_SL_TO_VL);
@@ -181,8 +181,8 @@ static Pair *armed_pair(bool paths_agree)
 {
     Pair *pair = mlx4_pair(&mlx4_ib_driver_ops, false);
 
-    rearm(&pair->a, mlx4_test_lid(pair->b.machine));
-    rearm(&pair->b, mlx4_test_lid(pair->a.machine) + !paths_agree);
+    rearm(&pair->a, hca_test_lid(pair->b.machine));
+    rearm(&pair->b, hca_test_lid(pair->a.machine) + !paths_agree);
     ck_assert_uint_eq(mlx4_queried(&pair->a, mlx4_qpc.pm_state),
                       HCA_PATH_REARM);
     mlx4_post_write(pair, 1);

@@ -19,7 +19,7 @@ TEST(commands_are_refused_out_of_turn_and_out_of_range)
 {
     g_autoptr(Pair) pair = mlx4_pair(&mlx4_driver_ops, false);
     End *a = &pair->a;
-    Mlx4Mailbox zeroes = { 0 };
+    HcaTestMailbox zeroes = { 0 };
 
     ck_assert_int_eq(MLX4_COMMAND_ON(a, 0x777), MLX_BAD_OP);
     ck_assert_int_eq(MLX4_COMMAND_ON(a, MLX_CMD_INIT_HCA, 0, zeroes),
@@ -51,7 +51,7 @@ TEST(dead_firmware_fills_the_error_buffer_until_a_reset)
     machine_add_rule(
         pair->a.machine,
         "on=command,times=1,action=fatal,with.syndrome=0x11223344");
-    ck_assert_int_eq(MLX4_COMMAND_ON(&pair->a, MLX_CMD_NOP), MLX4_NO_ANSWER);
+    ck_assert_int_eq(MLX4_COMMAND_ON(&pair->a, MLX_CMD_NOP), HCA_NO_ANSWER);
     ck_assert_uint_eq(card_read(card, 0, MLX4_CATAS_OFFSET, 4), 0x44332211);
     ck_assert_uint_eq(card_read(card, 0, RESET_SEMAPHORE, 4), 0);
     ck_assert_uint_ne(card_read(card, 0, RESET_SEMAPHORE, 4), 0);
@@ -97,7 +97,7 @@ TEST(a_fast_key_has_its_pages_in_their_order_until_it_is_invalidated)
     End *a = &pair->a, *b = &pair->b;
     uint64_t list = machine_allocate(b->machine, PAGE);
     Buffer remote = { 0x7000ffc, 8 };
-    Mlx4Mailbox entry = { 0 };
+    HcaTestMailbox entry = { 0 };
     Mlx4Wqe registration = { 0 }, invalidation = { 0 };
     uint8_t *segment = registration + MLX_SEGMENT_SIZE;
 
@@ -133,7 +133,7 @@ TEST(a_fast_key_has_its_pages_in_their_order_until_it_is_invalidated)
 
 static int resize(End *end, Mlx4TestRing *ring, unsigned log_depth)
 {
-    Mlx4Mailbox context = { 0 };
+    HcaTestMailbox context = { 0 };
 
     *ring = (Mlx4TestRing){ machine_allocate(end->machine, PAGE),
                             mlx4_at(end)->cq.record, .depth = 1 << log_depth };
@@ -179,7 +179,7 @@ TEST(a_resized_cq_goes_on_in_the_new_ring_and_can_overrun)
 TEST_EACH(a_moderated_event_waits_for_its_count_or_its_period, 2)
 {
     g_autoptr(Pair) pair = mlx4_pair(&mlx4_driver_ops, false);
-    Mlx4Mailbox context = { 0 };
+    HcaTestMailbox context = { 0 };
 
     field_set(context, mlx4_cqc.cq_period, 60000);
     field_set(context, mlx4_cqc.cq_max_count, 2);
@@ -206,7 +206,7 @@ TEST(an_srq_follows_its_links_and_reports_its_limit)
     End *a = &pair->a, *b = &pair->b;
     uint64_t ring = machine_allocate(b->machine, PAGE),
              record = ring + PAGE - 8;
-    Mlx4Mailbox srq = { 0 };
+    HcaTestMailbox srq = { 0 };
     Mlx4Context context = { 0 };
 
     field_set(srq, mlx4_srqc.log_srq_size, 2);
@@ -220,8 +220,7 @@ TEST(an_srq_follows_its_links_and_reports_its_limit)
     for (unsigned i = 0; i < 4; i++) {
         field_set(machine_at(b->machine, ring + 32 * i), mlx_srq_link.next,
                   (i + 3) % 4);
-        mlx4_test_segment(machine_at(b->machine, ring + 32 * i + 16),
-                          b->buffer);
+        hca_test_segment(machine_at(b->machine, ring + 32 * i + 16), b->buffer);
     }
     field_set(machine_at(b->machine, record), mlx_record.receive_counter, 3);
     ck_assert_int_eq(

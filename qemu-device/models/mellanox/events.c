@@ -113,3 +113,9 @@ void hca_report_port(Hca *hca, unsigned port, bool active)
     field_set(entry.data, hca_port_eqe.port, port);
     post(hca, &entry);
 }
+
+void hca_emit_stray_completion(Card *card, const uint8_t *parameters)
+{
+    hca_report_command(hca_of(card),
+                       field_get(parameters, hca_named_token.token), MLX_OK, 0);
+}

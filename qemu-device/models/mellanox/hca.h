@@ -168,6 +168,9 @@ void hca_report_cq_error(Hca *hca, uint32_t cqn, unsigned syndrome);
 void hca_report_queue(Hca *hca, MlxEvent type, uint32_t number);
 void hca_report_qp(Qp *qp, Hca *hca, QpEvent event);
 void hca_report_port(Hca *hca, unsigned port, bool active);
+#define HCA_NAMED_TOKEN(F) F(token, BE(0, 2))
+LAYOUT(hca_named_token, HCA_NAMED_TOKEN);
+void hca_emit_stray_completion(Card *card, const uint8_t *parameters);
 
 /* groups.c */
 #define HCA_GROUP_GID 16

@@ -35,8 +35,6 @@ static const CommandSet infiniband_commands =
 
 #define SYNDROME(F) F(syndrome, BE(0, 4))
 LAYOUT(catas, SYNDROME);
-#define NAMED_TOKEN(F) F(token, BE(0, 2))
-LAYOUT(named_token, NAMED_TOKEN);
 
 static void emit_cq_overrun(Card *card, const uint8_t *parameters)
 {
@@ -56,17 +54,11 @@ static void emit_srq_fatal(Card *card, const uint8_t *parameters)
                   mlx4_srq_fail);
 }
 
-static void emit_stray_completion(Card *card, const uint8_t *parameters)
-{
-    hca_report_command(hca_of(card), field_get(parameters, named_token.token),
-                       MLX_OK, 0);
-}
-
 static const Emit emits[] = {
     { "CQ_OVERRUN", emit_cq_overrun, named_cq.fields },
     { "QP_FATAL", emit_qp_fatal, named_qp.fields },
     { "SRQ_FATAL", emit_srq_fatal, named_srq.fields },
-    { "STRAY_COMPLETION", emit_stray_completion, named_token.fields },
+    { "STRAY_COMPLETION", hca_emit_stray_completion, hca_named_token.fields },
     { 0 },
 };
 

@@ -67,9 +67,6 @@ static const HcaMailboxes mailboxes[] = {
     { 0 },
 };
 
-#define NAMED_TOKEN(F) F(token, LE(0, 2))
-LAYOUT(named_token, NAMED_TOKEN);
-
 static void emit_cq_overrun(Card *card, const uint8_t *parameters)
 {
     tavor_overrun_cq(tavor_of(card), field_get(parameters, named_cq.cqn));
@@ -81,16 +78,10 @@ static void emit_qp_fatal(Card *card, const uint8_t *parameters)
                   qp_fail_fatally);
 }
 
-static void emit_stray_completion(Card *card, const uint8_t *parameters)
-{
-    hca_report_command(hca_of(card), field_get(parameters, named_token.token),
-                       MLX_OK, 0);
-}
-
 static const Emit emits[] = {
     { "CQ_OVERRUN", emit_cq_overrun, named_cq.fields },
     { "QP_FATAL", emit_qp_fatal, named_qp.fields },
-    { "STRAY_COMPLETION", emit_stray_completion, named_token.fields },
+    { "STRAY_COMPLETION", hca_emit_stray_completion, hca_named_token.fields },
     { 0 },
 };
 

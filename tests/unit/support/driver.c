@@ -4,12 +4,13 @@
 #include "erdma-driver.h"
 #include "mlx4-driver.h"
 #include "mlx5-driver.h"
+#include "tavor-driver.h"
 
 const DriverOps *const drivers[DRIVER_COUNT] = { &erdma_driver_ops,
                                                  &mlx5_driver_ops,
                                                  &mlx4_driver_ops };
 const DriverOps *const infiniband_drivers[INFINIBAND_DRIVER_COUNT] = {
-    &mlx4_ib_driver_ops
+    &mlx4_ib_driver_ops, &tavor_driver_ops
 };
 const DriverOps *const iwarp_drivers[IWARP_DRIVER_COUNT] = {
     &erdma_iwarp_driver_ops

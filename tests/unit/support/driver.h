@@ -69,6 +69,8 @@ typedef struct DriverOps {
     void (*raw_command)(Driver *driver, const uint8_t *data, size_t size);
     void (*raw_request)(Driver *driver, uint32_t qpn, const uint8_t *data,
                         size_t size);
+
+    bool plain_iwarp; /* it has neither atomics nor a Send with immediate */
 } DriverOps;
 
 struct Driver {
@@ -84,7 +86,7 @@ extern const DriverOps *const drivers[DRIVER_COUNT];
 extern const DriverOps *const iwarp_drivers[IWARP_DRIVER_COUNT];
 
 /* On an InfiniBand link. Each connects its port itself, as a manager would. */
-#define INFINIBAND_DRIVER_COUNT 1
+#define INFINIBAND_DRIVER_COUNT 2
 extern const DriverOps *const infiniband_drivers[INFINIBAND_DRIVER_COUNT];
 
 #define ANY_DRIVER_COUNT \

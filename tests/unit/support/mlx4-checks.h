@@ -7,7 +7,7 @@
 #include "suite.h"
 
 #define MLX4_COMMAND_ON(end, ...) \
-    mlx4_test_command(mlx4_at(end), (Mlx4TestCommand){ __VA_ARGS__ })
+    mlx4_test_command(mlx4_at(end), (HcaTestCommand){ __VA_ARGS__ })
 
 static inline Mlx4Driver *mlx4_at(const End *end)
 {

@@ -21,33 +21,13 @@ static void write_register(Mlx4Driver *driver, unsigned bar, uint64_t offset,
     card_write(driver->base.machine->card, bar, offset, 4, load_le(word, 4));
 }
 
-int mlx4_test_command(Mlx4Driver *driver, Mlx4TestCommand command)
+int mlx4_test_command(Mlx4Driver *driver, HcaTestCommand command)
 {
-    uint8_t words[HCR_SIZE] = { 0 };
-
-    if (command.mailbox) {
-        memcpy(mlx4_test_at(driver, driver->inbox), command.mailbox,
-               HCA_MAILBOX_SIZE);
-    }
-    field_set(words, hcr.in_param,
-              command.mailbox ? driver->inbox : command.parameter);
-    field_set(words, hcr.out_param, driver->outbox);
-    field_set(words, hcr.in_modifier, command.modifier);
-    field_set(words, hcr.op_modifier, command.op_modifier);
-    field_set(words, hcr.opcode, command.opcode);
-    field_set(words, hcr.go, true);
-    for (size_t at = 0; at < HCR_SIZE; at += 4) {
-        write_register(driver, 0, HCR_OFFSET + at, words + at);
-    }
-    for (size_t at = 0; at < HCR_SIZE; at += 4) {
-        store_le(words + at, 4,
-                 card_read(driver->base.machine->card, 0, HCR_OFFSET + at, 4));
-    }
-    return field_get(words, hcr.go) ? MLX4_NO_ANSWER :
-                                      (int)field_get(words, hcr.status);
+    return hca_test_command(driver->base.machine, driver->inbox, driver->outbox,
+                            command);
 }
 
-const uint8_t *mlx4_test_do(Mlx4Driver *driver, Mlx4TestCommand command)
+const uint8_t *mlx4_test_do(Mlx4Driver *driver, HcaTestCommand command)
 {
     int status = mlx4_test_command(driver, command);
 
@@ -57,12 +37,12 @@ const uint8_t *mlx4_test_do(Mlx4Driver *driver, Mlx4TestCommand command)
     return mlx4_test_at(driver, driver->outbox);
 }
 
-#define DO(...) mlx4_test_do(driver, (Mlx4TestCommand){ __VA_ARGS__ })
+#define DO(...) mlx4_test_do(driver, (HcaTestCommand){ __VA_ARGS__ })
 
 const uint8_t *mlx4_test_smp(Mlx4Driver *driver, SmpAttribute attribute,
                              const uint8_t *data)
 {
-    Mlx4Mailbox mad = { 1, MAD_CLASS_SUBNET, 1, data ? MAD_SET : MAD_GET };
+    HcaTestMailbox mad = { 1, MAD_CLASS_SUBNET, 1, data ? MAD_SET : MAD_GET };
 
     field_set(mad, mad_header.attribute, attribute);
     if (data) {
@@ -88,7 +68,7 @@ uint64_t mlx4_test_pages(Mlx4Driver *driver, uint64_t address, size_t size)
 
 static void start_firmware(Mlx4Driver *driver)
 {
-    Mlx4Mailbox mapping = { 0 }, profile = { 0 };
+    HcaTestMailbox mapping = { 0 }, profile = { 0 };
 
     driver->mpts =
         machine_allocate(driver->base.machine, PAGE << LOG_ICM_PAGES);
@@ -121,7 +101,7 @@ static uint64_t allocate_ring(Mlx4Driver *driver, Mlx4TestRing *ring,
 
 static void create_queues(Mlx4Driver *driver)
 {
-    Mlx4Mailbox eq = { 0 }, cq = { 0 };
+    HcaTestMailbox eq = { 0 }, cq = { 0 };
 
     field_set(eq, mlx4_eqc.state, MLX4_EQ_ARMED);
     field_set(eq, mlx4_eqc.log_eq_size, LOG_EQ_DEPTH);
@@ -143,7 +123,7 @@ static void create_queues(Mlx4Driver *driver)
 static void address_ethernet(Mlx4Driver *driver)
 {
     const Machine *machine = driver->base.machine;
-    Mlx4Mailbox macs = { 0 }, gids = { 0 };
+    HcaTestMailbox macs = { 0 }, gids = { 0 };
 
     field_set(macs, mlx4_mac_entry.valid, true);
     field_set(macs, mlx4_mac_entry.mac, mac_number(&machine->mac));
@@ -152,19 +132,6 @@ static void address_ethernet(Mlx4Driver *driver)
     DO(MLX4_CMD_SET_PORT, MLX4_PORT_MACS << 8 | 1, macs, .op_modifier = 1);
     DO(MLX4_CMD_SET_PORT, MLX4_PORT_VERSIONED_GIDS << 8 | 1, gids,
        .op_modifier = 1);
-}
-
-static void manage_port(Mlx4Driver *driver)
-{
-    uint8_t info[SMP_DATA_SIZE] = { 0 };
-
-    world_settle(driver->base.machine->world);
-    field_set(info, port_info.lid, mlx4_test_lid(driver->base.machine));
-    for (unsigned state = 0; state <= LINK_ACTIVE;
-         state = MAX(state + 1, LINK_ARMED)) {
-        field_set(info, port_info.state, state);
-        mlx4_test_smp(driver, SMP_PORT_INFO, info);
-    }
 }
 
 static Driver *probe(Machine *machine)
@@ -189,12 +156,12 @@ static Driver *probe(Machine *machine)
 int mlx4_test_modify(Mlx4Driver *driver, unsigned opcode, uint32_t modifier,
                      uint32_t mask, const Mlx4Context context)
 {
-    Mlx4Mailbox mailbox = { 0 };
+    HcaTestMailbox mailbox = { 0 };
 
     store_be(mailbox, 4, mask);
     memcpy(mailbox + HCA_QP_CONTEXT, context, MLX4_QPC_SIZE);
     return mlx4_test_command(driver,
-                             (Mlx4TestCommand){ opcode, modifier, mailbox });
+                             (HcaTestCommand){ opcode, modifier, mailbox });
 }
 
 const uint8_t *mlx4_test_query(Mlx4Driver *driver, uint32_t qpn)
@@ -254,11 +221,11 @@ static void connect_qp(Driver *base, uint32_t qpn, Peer peer)
     uint8_t *path = context + MLX4_PRIMARY_PATH;
 
     if (driver->infiniband) {
-        manage_port(driver);
+        hca_test_activate(base->machine, driver->inbox, driver->outbox);
     }
     qp_of(driver, qpn)->peer = peer;
     field_set(path, mlx4_path.global, !driver->infiniband);
-    field_set(path, mlx4_path.lid, mlx4_test_lid(peer.machine));
+    field_set(path, mlx4_path.lid, hca_test_lid(peer.machine));
     field_set(path, mlx4_path.mac, mac_number(&peer.machine->mac));
     field_set(path, mlx4_path.hop_limit, 64);
     memcpy(path + MLX4_PATH_GID, &peer.machine->address, sizeof(IpAddress));
@@ -280,10 +247,10 @@ static void connect_qp(Driver *base, uint32_t qpn, Peer peer)
 
 static void fail_qp(Driver *driver, uint32_t qpn)
 {
-    mlx4_test_do(self(driver), (Mlx4TestCommand){ MLX_CMD_2ERR_QP, qpn });
+    mlx4_test_do(self(driver), (HcaTestCommand){ MLX_CMD_2ERR_QP, qpn });
 }
 
-uint32_t mlx4_test_create_key(Mlx4Driver *driver, Mlx4Mailbox entry)
+uint32_t mlx4_test_create_key(Mlx4Driver *driver, HcaTestMailbox entry)
 {
     uint32_t index = MLX4_TEST_FIRST + driver->key_count++;
 
@@ -297,7 +264,7 @@ uint32_t mlx4_test_create_key(Mlx4Driver *driver, Mlx4Mailbox entry)
 static uint32_t register_memory(Driver *driver, uint64_t address,
                                 uint32_t length, unsigned access)
 {
-    Mlx4Mailbox entry = { 0 };
+    HcaTestMailbox entry = { 0 };
 
     field_set(entry, mlx4_mpt.access, access);
     field_set(entry, mlx4_mpt.start, address);
@@ -306,13 +273,6 @@ static uint32_t register_memory(Driver *driver, uint64_t address,
     field_set(entry, mlx4_mpt.mtt_offset,
               mlx4_test_pages(self(driver), address, length));
     return mlx4_test_create_key(self(driver), entry);
-}
-
-void mlx4_test_segment(uint8_t *segment, Buffer buffer)
-{
-    field_set(segment, mlx_data.length, buffer.length);
-    field_set(segment, mlx_data.key, buffer.key);
-    field_set(segment, mlx_data.address, buffer.address);
 }
 
 void mlx4_test_post(Mlx4Driver *driver, uint32_t qpn, Mlx4Wqe wqe)
@@ -332,7 +292,7 @@ static void write_address(uint8_t *address, const Peer *peer)
 {
     field_set(address, mlx4_address.port, 1);
     field_set(address, mlx4_address.pd, MLX4_TEST_PD);
-    field_set(address, mlx4_address.lid, mlx4_test_lid(peer->machine));
+    field_set(address, mlx4_address.lid, hca_test_lid(peer->machine));
     field_set(address, mlx4_address.hop_limit, 64);
     field_set(address, mlx4_address.qpn, peer->qpn);
     field_set(address, mlx4_address.qkey, DRIVER_QKEY);
@@ -343,16 +303,13 @@ static void write_address(uint8_t *address, const Peer *peer)
 
 static void post(Driver *base, uint32_t qpn, const Request *request)
 {
-    static const MlxOpcode opcodes[] = { MLX_OP_SEND,      MLX_OP_RDMA_WRITE,
-                                         MLX_OP_RDMA_READ, MLX_OP_ATOMIC_CS,
-                                         MLX_OP_ATOMIC_FA, MLX_OP_NOP };
     Mlx4Driver *driver = self(base);
     Mlx4TestQp *qp = qp_of(driver, qpn);
     Mlx4Wqe wqe = { 0 };
     uint8_t *next = wqe + MLX_SEGMENT_SIZE;
 
     if (request->opcode == WORK_RECEIVE) {
-        mlx4_test_segment(
+        hca_test_segment(
             mlx4_test_at(driver, qp->rq.address + qp->rq.index++ %
                                                       DRIVER_QUEUE_DEPTH *
                                                       MLX_SEGMENT_SIZE),
@@ -365,21 +322,9 @@ static void post(Driver *base, uint32_t qpn, const Request *request)
         write_address(next, &qp->peer);
         next += MLX4_ADDRESS_SIZE;
     }
-    if (request->opcode != WORK_SEND) {
-        field_set(next, mlx_remote.address, request->remote.address);
-        field_set(next, mlx_remote.key, request->remote.key);
-        next += MLX_SEGMENT_SIZE;
-    }
-    if (request->opcode == WORK_COMPARE_SWAP ||
-        request->opcode == WORK_FETCH_ADD) {
-        field_set(next, mlx_atomic.swap_add, request->swap_add);
-        field_set(next, mlx_atomic.compare, request->compare);
-        next += MLX_SEGMENT_SIZE;
-    }
-    mlx4_test_segment(next, request->local);
-    field_set(wqe, mlx4_control.opcode,
-              opcodes[request->opcode] + request->has_immediate);
-    field_set(wqe, mlx4_control.segments, (next - wqe) / MLX_SEGMENT_SIZE + 1);
+    next = hca_test_transfer(next, request);
+    field_set(wqe, mlx4_control.opcode, hca_test_opcode(request));
+    field_set(wqe, mlx4_control.segments, (next - wqe) / MLX_SEGMENT_SIZE);
     field_set(wqe, mlx4_control.fence, request->fenced);
     field_set(wqe, mlx4_control.signaled, !request->unsignaled);
     field_set(wqe, mlx4_control.solicited, request->solicited);
@@ -409,18 +354,7 @@ static Result result_of(const uint8_t *cqe)
     if (field_get(cqe, mlx4_cqe.opcode) != MLX4_CQE_RECV_ERROR) {
         return RESULT_OK;
     }
-    switch (field_get(cqe, mlx4_error_cqe.syndrome)) {
-    case MLX_SYNDROME_WR_FLUSH_ERR:
-        return RESULT_FLUSHED;
-    case MLX_SYNDROME_TRANSPORT_RETRY_EXC_ERR:
-        return RESULT_RETRY_EXCEEDED;
-    case MLX_SYNDROME_LOCAL_PROT_ERR:
-        return RESULT_LOCAL_PROTECTION;
-    case MLX_SYNDROME_REMOTE_ACCESS_ERR:
-        return RESULT_REMOTE_ACCESS;
-    default:
-        return RESULT_OTHER;
-    }
+    return hca_test_failure(field_get(cqe, mlx4_error_cqe.syndrome));
 }
 
 static bool poll_cq(Driver *base, Completion *completion)
@@ -457,15 +391,15 @@ static void raw_command(Driver *driver, const uint8_t *data, size_t size)
         (names == mlx_command_names ? G_N_ELEMENTS(mlx_command_names) :
                                       G_N_ELEMENTS(mlx4_command_names)) -
         1;
-    Mlx4Mailbox mailbox = { 0 };
+    HcaTestMailbox mailbox = { 0 };
 
     if (size > 4) {
         memcpy(mailbox, data + 4, MIN(size - 4, sizeof(mailbox)));
         mlx4_test_command(
             self(driver),
-            (Mlx4TestCommand){ names[(data[0] * 12 + data[1]) % count].value,
-                               data[2] + (data[3] & 2 ? MLX4_TEST_FIRST : 0),
-                               mailbox, .op_modifier = data[3] & 1 });
+            (HcaTestCommand){ names[(data[0] * 12 + data[1]) % count].value,
+                              data[2] + (data[3] & 2 ? MLX4_TEST_FIRST : 0),
+                              mailbox, .op_modifier = data[3] & 1 });
     }
 }
 

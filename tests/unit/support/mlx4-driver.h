@@ -3,7 +3,7 @@
 #ifndef RNICEMU_TESTS_MLX4_DRIVER_H
 #define RNICEMU_TESTS_MLX4_DRIVER_H
 
-#include "driver.h"
+#include "hca-driver.h"
 #include "models/mlx4/mlx4.h"
 
 #define MLX4_TEST_QPS 8
@@ -13,9 +13,7 @@
 #define MLX4_TEST_UAR 0x80
 #define MLX4_TEST_PD 5
 #define MLX4_TEST_WQE_SIZE 128
-#define MLX4_NO_ANSWER (-1)
 
-typedef uint8_t Mlx4Mailbox[HCA_MAILBOX_SIZE];
 typedef uint8_t Mlx4Wqe[MLX4_TEST_WQE_SIZE];
 typedef uint8_t Mlx4Context[MLX4_QPC_SIZE];
 
@@ -47,23 +45,10 @@ static inline uint8_t *mlx4_test_at(Mlx4Driver *driver, uint64_t address)
     return machine_at(driver->base.machine, address);
 }
 
-static inline uint16_t mlx4_test_lid(const Machine *machine)
-{
-    return 4 * (machine->index + 1);
-}
-
-typedef struct Mlx4TestCommand {
-    unsigned opcode;
-    uint32_t modifier;
-    const uint8_t *mailbox; /* or else the parameter */
-    uint64_t parameter;
-    unsigned op_modifier;
-} Mlx4TestCommand;
-
-/* Gives the status, or MLX4_NO_ANSWER. No time passes. */
-int mlx4_test_command(Mlx4Driver *driver, Mlx4TestCommand command);
+/* Gives the status, or HCA_NO_ANSWER. No time passes. */
+int mlx4_test_command(Mlx4Driver *driver, HcaTestCommand command);
 /* Aborts unless it succeeds, and gives the output mailbox. */
-const uint8_t *mlx4_test_do(Mlx4Driver *driver, Mlx4TestCommand command);
+const uint8_t *mlx4_test_do(Mlx4Driver *driver, HcaTestCommand command);
 /* An SMP's attribute; with @data, a Set. Gives the whole response. */
 const uint8_t *mlx4_test_smp(Mlx4Driver *driver, SmpAttribute attribute,
                              const uint8_t *data);
@@ -71,7 +56,7 @@ const uint8_t *mlx4_test_smp(Mlx4Driver *driver, SmpAttribute attribute,
 /* List pages in the MTT, and give the offset there. */
 uint64_t mlx4_test_pages(Mlx4Driver *driver, uint64_t address, size_t size);
 /* Fills in the key and the domain, and gives the key. */
-uint32_t mlx4_test_create_key(Mlx4Driver *driver, Mlx4Mailbox entry);
+uint32_t mlx4_test_create_key(Mlx4Driver *driver, HcaTestMailbox entry);
 
 /* In INIT. @context may hold further fields. */
 uint32_t mlx4_test_create_qp(Mlx4Driver *driver, Mlx4Service service,
@@ -81,7 +66,6 @@ int mlx4_test_modify(Mlx4Driver *driver, unsigned opcode, uint32_t modifier,
 const uint8_t *mlx4_test_query(Mlx4Driver *driver, uint32_t qpn);
 /* Fills in the owner's bit, and rings. */
 void mlx4_test_post(Mlx4Driver *driver, uint32_t qpn, Mlx4Wqe wqe);
-void mlx4_test_segment(uint8_t *segment, Buffer buffer);
 
 /* The next event, or NULL. */
 const uint8_t *mlx4_test_event(Mlx4Driver *driver);
