@@ -93,7 +93,8 @@ pack() {
     done | sed -n 's|^insmod .*/root\(/lib/modules/[^ ]*\).*|root\1|p' | awk '!seen[$0]++' |
         while read -r path; do
             name=${path##*/}
-            unpack_module "$path" >"early/$((number++))-${name%%.*}.ko"
+            name=$((number++))-${name%%.*}.ko
+            unpack_module "$path" >"early/$name"
         done
     find early | cpio --quiet -o -H newc -R 0:0 >early.cpio
     mksquashfs root/lib/modules modules.img.new -noappend -all-root -noI -noD -noF \
