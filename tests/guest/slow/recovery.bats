@@ -9,6 +9,9 @@ load ../recovery
 
 @test "erdma-iwarp is replaced" { expect_recovery erdma-iwarp erdma-iwarp replug; }
 @test "mlx5-fpga is replaced" { expect_recovery mlx5-fpga rxe replug; }
+@test "mlx4-roce recovers" { expect_recovery mlx4-roce rxe recover_from_aer replug; }
+@test "mlx4-ib recovers" { expect_recovery mlx4-ib mlx4-ib recover_from_aer replug; }
+@test "tavor is replaced" { expect_recovery tavor tavor replug; }
 
 @test "the storage example loses no data" {
     run "$CHECKOUT/examples/nvme-failover.sh"
