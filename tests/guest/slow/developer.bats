@@ -73,7 +73,7 @@ use_archive() {
 
 @test "--rdma-core uses a build's programs, library and providers" {
     use_archive
-    apt-get source --download-only rdma-core
+    apt-get source --download-only --tar-only rdma-core
     mkdir source
     tar -xf rdma-core_*.orig.tar.?z -C source --strip-components=1
     sed -i 's/^\tcontext = verbs_init_and_alloc_context(/\tputs("own provider");\n&/' \
