@@ -51,6 +51,7 @@ static const struct Step {
     { IBV_QPS_RTS, 0, WHILE_SENDING },
     { IBV_QPS_SQD, IBV_QP_EN_SQD_ASYNC_NOTIFY },
     { IBV_QPS_SQD, 0,
+      /* NOLINTNEXTLINE(misc-redundant-expression): the sets overlap */
       WHILE_SENDING | RESPONDER | REQUESTER | IBV_QP_AV | IBV_QP_PKEY_INDEX },
     { IBV_QPS_RTS, 0, WHILE_SENDING },
     { IBV_QPS_ERR },

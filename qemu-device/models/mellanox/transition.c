@@ -26,6 +26,7 @@ static const HcaTransition transitions[] = {
     { MLX_CMD_SQERR2RTS_QP, QP_SQE, QP_RTS, 0, RIGHTS },
     { MLX_CMD_RTS2SQD_QP, QP_RTS, QP_SQD },
     { MLX_CMD_SQD2SQD_QP, QP_SQD, QP_SQD, 0,
+      /* NOLINTNEXTLINE(misc-redundant-expression): the sets overlap */
       WHILE_SENDING | OF_RESPONDER | OF_REQUESTER | HCA_PKEY_INDEX },
     { MLX_CMD_SQD2RTS_QP, QP_SQD, QP_RTS, 0, WHILE_SENDING },
 };
