@@ -24,7 +24,7 @@ static void tell(T6Connection *connection, T6EventType type)
 static size_t mpa_bytes_left(const T6Connection *connection)
 {
     size_t private_size =
-        load_be(connection->mpa_header + MPA_HEADER_SIZE - 2, 2);
+        field_get(connection->mpa_header, mpa_header.private_size);
 
     return MPA_HEADER_SIZE - connection->streamed +
            (connection->streamed < MPA_HEADER_SIZE ?
@@ -257,7 +257,7 @@ static unsigned close_connection(Call *call)
 
 static unsigned abort_connection(Call *call)
 {
-    T6Connection *connection = t6_call_connection(call, t6_abort.tid);
+    T6Connection *connection = t6_call_connection(call, t6_message.tid);
 
     if (!connection) {
         return T6_ENOENT;
@@ -311,7 +311,7 @@ const Command t6_connection_commands[] = {
     { T6_NAMED(OFLD_TX_DATA_WR), send_bytes, t6_tx_data.fields },
     { T6_NAMED(RX_DATA_ACK), acknowledge, t6_message.fields },
     { T6_NAMED(CLOSE_CON_REQ), close_connection, t6_message.fields },
-    { T6_NAMED(ABORT_REQ), abort_connection, t6_abort.fields },
+    { T6_NAMED(ABORT_REQ), abort_connection, t6_message.fields },
     { T6_NAMED(ABORT_RPL), acknowledge, t6_message.fields },
     { T6_NAMED(GET_TCB), read_tcb, t6_question.fields },
     { T6_NAMED(TID_RELEASE), release, t6_message.fields },

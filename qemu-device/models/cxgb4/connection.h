@@ -5,8 +5,6 @@
 
 #include "models/cxgb4/cxgb4.h"
 
-#define MPA_HEADER_SIZE 20
-
 typedef struct T6Connection {
     IwarpQp iwarp;
     T6 *t6;

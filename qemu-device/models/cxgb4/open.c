@@ -20,7 +20,7 @@ static void follow_neighbour(void *object)
         &connection->t6->neighbours[connection->neighbour];
     TcpConnection *tcp = connection->tcp;
 
-    if (tcp->state != TCP_STATE_NEW || !connection->syn) {
+    if (!connection->syn) {
         tcp->path.source_mac = connection->t6->interface.source;
         tcp->path.destination_mac = neighbour->mac;
         tcp->path.tagged = (neighbour->vlan & NO_VLAN) != NO_VLAN;

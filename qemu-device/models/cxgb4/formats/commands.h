@@ -32,13 +32,7 @@ enum {
     X(_, ENOSYS, 38)      \
     X(_, EOPNOTSUPP, 95)  \
     X(_, ECONNRESET, 104)
-#define T6_STATUS_CONSTANT(_, name, value) T6_##name = (value),
-#define T6_STATUS_NAME(_, name, value) { #name, (value) },
-enum {
-    T6_STATUSES(T6_STATUS_CONSTANT, _)
-};
-static const Name t6_status_names[]
-    __attribute__((unused)) = { T6_STATUSES(T6_STATUS_NAME, _){ 0 } };
+NAMED_ENUM(T6Status, T6_, t6_status_names, T6_STATUSES);
 
 #define T6_COMMAND(F)        \
     F(opcode, BE(0, 1))      \

@@ -123,11 +123,6 @@ LAYOUT(t6_accept, T6_ACCEPT);
     F(reply_queue, BE32(20, 25, 16))
 LAYOUT(t6_question, T6_QUESTION);
 
-#define T6_ABORT(F)         \
-    F(tid, BE32(16, 23, 0)) \
-    F(no_rst, BE(25, 1))
-LAYOUT(t6_abort, T6_ABORT);
-
 #define T6_FLOWC_PAIR_SIZE 8
 #define T6_FLOWC_QUEUE 3
 #define T6_FLOWC(F)      \
