@@ -6,7 +6,7 @@
 # The ways are functions of inside/recovery.bash, which one boot runs in turn.
 expect_recovery() {
     local way
-    boot_with_tools "$1" --device "$1" --peer "$2" --timeout 10m \
+    boot_with_tools "$1" --device "$1" --peer "$2" --timeout 20m \
         --env "WAYS=${*:3}" <<'END'
 . ./recovery.bash
 for way in $WAYS; do

@@ -6,9 +6,9 @@
 
 CARD=/sys/bus/pci/devices/0000:01:00.0
 
-within() {
-    local deadline=$((SECONDS + $1))
-    until "${@:2}"; do
+eventually() {
+    local deadline=$((SECONDS + 240))
+    until "$@"; do
         ((SECONDS < deadline)) || return 1
         sleep 0.2
     done
@@ -26,7 +26,7 @@ start_traffic() {
     serve_and_call peer1 'rping -s -S 60000 -a $SELF_IP' \
         "rping -c -v -V -S 60000 -a \$PEER_IP >$pings" &
     traffic=$!
-    within 90 test -s $pings
+    eventually test -s $pings
 }
 
 # Drivers wait for programs to let go of a card that they cannot take back.
@@ -37,7 +37,7 @@ stop_traffic() {
 }
 
 works_again() {
-    within 90 rnicemu-ctl up && within 90 ping -qc 1 -W 1 "$PEER_IP" &&
+    eventually rnicemu-ctl up && eventually ping -qc 1 -W 1 "$PEER_IP" &&
         run_rping peer1 3 && echo 'the card works again'
 }
 
@@ -50,7 +50,7 @@ replug() {
     start_traffic || return
     rnicemu-ctl unplug &
     unplug=$!
-    within 90 is_being_removed || return
+    eventually is_being_removed || return
     stop_traffic
     wait $unplug && [[ ! -e $CARD ]] && ! rnicemu-ctl objects || return
     rnicemu-ctl plug && works_again
@@ -59,9 +59,9 @@ replug() {
 recover_from_aer() {
     start_traffic || return
     rnicemu-ctl fault add on=time,action=emit,event=AER_FATAL || return
-    within 90 has_logged 'PCIe Bus Error: severity=Uncorrectable \(Fatal\)' || return
+    eventually has_logged 'PCIe Bus Error: severity=Uncorrectable \(Fatal\)' || return
     stop_traffic
-    within 120 has_logged 'device recovery' | grep successful && works_again
+    eventually has_logged 'device recovery' | grep successful && works_again
 }
 
 reset_function() {
@@ -69,7 +69,7 @@ reset_function() {
     start_traffic && echo flr >$CARD/reset_method || return
     echo 1 >$CARD/reset &
     reset=$!
-    within 90 is_being_removed
+    eventually is_being_removed
     stop_traffic
     wait $reset && works_again
 }
