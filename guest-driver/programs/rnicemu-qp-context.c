@@ -312,6 +312,10 @@ static void walk(struct ibv_qp *qp, int attributes)
         int mask = (steps[i].required | (steps[i].optional & (int)random())) &
                    attributes;
 
+        /* Linux adds the port to a new path, and then refuses that for UC. */
+        if (qp->qp_type == IBV_QPT_UC && steps[i].to == IBV_QPS_SQD) {
+            mask &= ~IBV_QP_AV;
+        }
         modify(qp, &given, steps[i].to, mask);
         if (mask & IBV_QP_EN_SQD_ASYNC_NOTIFY) {
             await_event(IBV_EVENT_SQ_DRAINED);

@@ -8,9 +8,9 @@
 
 #define PID_FILE "/run/rnicemu/opensm.pid"
 /* With no switch to send a trap, only a sweep finds a link that is back. */
-#define SWEEP_SECONDS 5
+#define SWEEP_SECONDS "5"
 /* An emulated guest on a busy host answers late. */
-#define TIMEOUT_MILLISECONDS 2000
+#define TIMEOUT_MILLISECONDS "2000"
 #define END_POLLS 500
 
 static bool is_opensm(pid_t pid)
@@ -33,10 +33,17 @@ static void stop(void)
 
 bool subnet_manager_restart(void)
 {
+    char *argv[] = {
+        "opensm",      "--daemon",  "--pidfile",          PID_FILE, "--sweep",
+        SWEEP_SECONDS, "--timeout", TIMEOUT_MILLISECONDS, NULL
+    };
+    int status;
+
     stop();
-    if (!run_words("opensm --daemon --pidfile " PID_FILE
-                   " --sweep %d --timeout %d",
-                   SWEEP_SECONDS, TIMEOUT_MILLISECONDS)) {
+    if (!g_spawn_sync(NULL, argv, NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+                      NULL, NULL, NULL, &status, NULL) ||
+        status) {
         warnx("cannot start opensm");
         return false;
     }

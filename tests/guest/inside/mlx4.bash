@@ -18,7 +18,7 @@ reload_steps() {
     step again run_rping main 3
 }
 
-# It does not outlive its device.
+# It spins once its device has gone.
 stop_opensm() {
     pkill -x opensm
     while pgrep -x opensm >/dev/null; do sleep 0.1; done
