@@ -2,7 +2,7 @@
 # One libFuzzer program serves every card that the unit tests can drive.
 
 FUZZ_SECONDS ?= 60
-FUZZ_CARDS ?= erdma-roce erdma-iwarp mlx5 tavor
+FUZZ_CARDS ?= erdma-roce erdma-iwarp mlx5 tavor cxgb4
 FUZZ_SOURCES := tests/fuzz/fuzz-card.c $(CARD_SOURCES) $(DRIVER_SOURCES)
 
 build/fuzz/%.o: %.c | packages-test

@@ -26,7 +26,8 @@ static uint32_t pick(Plan *plan, uint32_t end)
 static Request plan_request(Plan *plan, unsigned i)
 {
     uint32_t length = pick(plan, pick(plan, 2) ? SLOT : 64);
-    Request request = { pick(plan, WORK_FETCH_ADD + 1),
+    bool plain = plan->from->driver->ops->plain_iwarp;
+    Request request = { pick(plan, (plain ? WORK_READ : WORK_FETCH_ADD) + 1),
                         slice(plan->source, i * SLOT, length),
                         slice(plan->target, i * SLOT, length), .immediate = i,
                         .fenced = !pick(plan, 8) };
@@ -41,7 +42,8 @@ static Request plan_request(Plan *plan, unsigned i)
         end_fill(plan->to, request.remote);
     } else {
         end_fill(plan->from, request.local);
-        request.has_immediate = pick(plan, 2);
+        request.has_immediate =
+            pick(plan, 2) && !(plain && request.opcode == WORK_SEND);
     }
     return request;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "driver.h"
 
+#include "cxgb4-driver.h"
 #include "erdma-driver.h"
 #include "mlx4-driver.h"
 #include "mlx5-driver.h"
@@ -13,7 +14,7 @@ const DriverOps *const infiniband_drivers[INFINIBAND_DRIVER_COUNT] = {
     &mlx4_ib_driver_ops, &tavor_driver_ops
 };
 const DriverOps *const iwarp_drivers[IWARP_DRIVER_COUNT] = {
-    &erdma_iwarp_driver_ops
+    &erdma_iwarp_driver_ops, &cxgb4_driver_ops
 };
 
 static void start_end(End *end, World *world, const DriverOps *ops,

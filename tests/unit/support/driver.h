@@ -82,7 +82,7 @@ struct Driver {
 extern const DriverOps *const drivers[DRIVER_COUNT];
 
 /* These have no datagram QPs, and each talks only to its own kind. */
-#define IWARP_DRIVER_COUNT 1
+#define IWARP_DRIVER_COUNT 2
 extern const DriverOps *const iwarp_drivers[IWARP_DRIVER_COUNT];
 
 /* On an InfiniBand link. Each connects its port itself, as a manager would. */

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the stock drivers cannot be made to show of the Chelsio T6. */
+#include "support/cxgb4-driver.h"
+#include "support/suite.h"
+
+static Pair *connected(void)
+{
+    return pair_new((PairOptions){ &cxgb4_driver_ops, &cxgb4_driver_ops });
+}
+
+static unsigned asynchronous_error(End *end)
+{
+    const uint8_t *message = cxgb4_await(end->driver, T6_CPL_FW6_MSG);
+
+    ck_assert_uint_eq(field_get(message, t6_fw6.type), T6_FW6_CQE);
+    ck_assert_uint_eq(field_get(message + T6_FW6_DATA_AT, t6_cqe.qpid),
+                      end->qpn);
+    return field_get(message + T6_FW6_DATA_AT, t6_cqe.status);
+}
+
+TEST(the_vpd_has_a_good_checksum)
+{
+    g_autoptr(World) world = world_new(0);
+    Card *card = world_add(world, "cxgb4", NULL)->card;
+    uint8_t vpd[256], sum = 0;
+    size_t end;
+
+    for (size_t at = 0; at < sizeof(vpd); at += 4) {
+        store_le(vpd + at, 4, card_read(card, CARD_VPD, 0x400 + at, 4));
+    }
+    end = 6 + vpd[1] + vpd[4 + vpd[1]];
+    for (size_t i = 0; i < end; i++) {
+        sum += vpd[i];
+    }
+    ck_assert_mem_eq(vpd + end - 4, "RV\1", 3);
+    ck_assert_uint_eq(sum, 0);
+}
+
+TEST(an_unknown_command_fails)
+{
+    g_autoptr(Pair) pair = connected();
+    uint8_t command[T6_MAILBOX_SIZE] = { 0 };
+
+    ck_assert_uint_eq(cxgb4_command(pair->a.driver, 0x7f, command), T6_ENOSYS);
+    ck_assert_uint_eq(pair->a.machine->complaints, 1);
+}
+
+TEST(a_write_out_of_bounds_is_an_error_here_and_a_terminate_there)
+{
+    g_autoptr(Pair) pair = connected();
+
+    end_post(&pair->a, (Request){ WORK_WRITE, slice(pair->a.buffer, 0, 8),
+                                  slice(pair->b.buffer, PAIR_BUFFER_SIZE, 8) });
+    ck_assert_uint_eq(asynchronous_error(&pair->b), T6_ERR_BOUND);
+    cxgb4_await(pair->a.driver, T6_CPL_RDMA_TERMINATE);
+}
+
+TEST(a_send_without_a_receive_is_an_error)
+{
+    g_autoptr(Pair) pair = connected();
+
+    end_post(&pair->a, (Request){ WORK_SEND, slice(pair->a.buffer, 0, 8) });
+    ck_assert_uint_eq(asynchronous_error(&pair->b), T6_ERR_OUT_OF_RQE);
+}
+
+TEST(stag_0_is_not_for_user_qps)
+{
+    g_autoptr(Pair) pair = connected();
+
+    end_post(&pair->a, (Request){ WORK_SEND, { pair->a.buffer.address, 8 } });
+    ck_assert_int_eq(end_wait(&pair->a).result, RESULT_LOCAL_PROTECTION);
+    ck_assert_uint_eq(asynchronous_error(&pair->a), T6_ERR_STAG);
+}
+
+TEST(a_failed_read_and_a_flush_write_no_cqe)
+{
+    g_autoptr(Pair) pair = connected();
+
+    machine_add_rule(pair->a.machine,
+                     "on=wqe,opcode=RDMA_READ,action=fail,status=ECC");
+    end_post(&pair->a, (Request){ WORK_RECEIVE, pair->a.buffer });
+    end_post(&pair->a, (Request){ WORK_READ, pair->a.buffer, pair->b.buffer });
+    end_post(&pair->a, (Request){ WORK_SEND, pair->a.buffer });
+    ck_assert_uint_eq(asynchronous_error(&pair->a), T6_ERR_ECC);
+    world_settle(pair->world);
+    ck_assert(!end_poll(&pair->a, &(Completion){ 0 }));
+}
+
+TEST(a_rule_can_fail_a_qp)
+{
+    g_autoptr(Pair) pair = connected();
+
+    machine_add_rule(pair->a.machine, "on=time,action=emit,event=QP_FATAL");
+    ck_assert_uint_eq(asynchronous_error(&pair->a), T6_ERR_INTERNAL_ERR);
+}
+
+TEST(a_silent_peer_aborts_the_connection)
+{
+    g_autoptr(Pair) pair = connected();
+
+    pair->world->cable.loss = 1;
+    ck_assert_uint_eq(
+        field_get(cxgb4_await(pair->a.driver, T6_CPL_ABORT_REQ_RSS),
+                  t6_reply.status),
+        T6_CONN_TIMEDOUT);
+}
+
+TEST(an_abort_names_the_unfinished_receive_of_an_srq)
+{
+    g_autoptr(Pair) pair = connected();
+    End a = pair->a, b = pair->b;
+    const DriverOps *ops = &cxgb4_driver_ops;
+
+    a.qpn = ops->create_qp(a.driver, false);
+    b.qpn = ops->create_qp(b.driver, false);
+    cxgb4_share_receives(b.driver, b.qpn, 32);
+    ops->connect(a.driver, a.qpn, (Peer){ b.machine, b.qpn });
+    ops->connect(b.driver, b.qpn, (Peer){ a.machine, a.qpn });
+    machine_add_rule(a.machine,
+                     "on=packet,dir=tx,opcode=SEND,skip=2,action=drop");
+    for (unsigned i = 0; i < 2; i++) {
+        end_post(&b, (Request){ WORK_RECEIVE, b.buffer });
+        end_post(&a, (Request){ WORK_SEND, slice(a.buffer, 0, 1 + i * 5000) });
+    }
+    ck_assert_uint_eq(end_wait(&b).length, 1);
+    world_settle(pair->world);
+    ops->fail_qp(b.driver, b.qpn);
+    ck_assert_uint_eq(
+        field_get(cxgb4_await(b.driver, T6_CPL_ABORT_RPL_RSS), t6_reply.srqidx),
+        33);
+    ck_assert_uint_eq(
+        field_get(cxgb4_await(a.driver, T6_CPL_ABORT_REQ_RSS), t6_reply.status),
+        T6_CONN_RESET);
+}
