@@ -133,7 +133,7 @@ static unsigned create_qp(Call *call)
     Mlx5Qp draft = { .type = field_get(context, mlx5_qpc.st) };
     unsigned rq_type = field_get(context, mlx5_qpc.rq_type), status;
     IbService service;
-    Pages pages;
+    Pages pages = { 0 };
 
     if (!service_of(draft.type, &service) ||
         (rq_type > RQ_SHARED && rq_type != RQ_NONE) ||
