@@ -15,8 +15,9 @@
 #define PORT 7000
 #define DEPTH 16
 #define ORDER 7
-#define HALF (PAGE_SIZE << (ORDER - 1)) /* one is the source, one the target \
-                                         */
+#define HALF                                                        \
+    (PAGE_SIZE << (ORDER - 1)) /* one is the source, one the target \
+                                */
 #define PATIENCE (60 * HZ)
 #define REFUSAL "no room"
 
