@@ -387,7 +387,7 @@ TEST(a_dead_card_flushes_and_answers_but_starts_nothing)
     Card *card = pair->a.machine->card;
 
     end_post(&pair->a, (Request){ WORK_RECEIVE, pair->a.buffer });
-    machine_add_rule(pair->a.machine, "on=time,action=fatal,cause=PARITY");
+    machine_add_rule(pair->a.machine, "on=time,action=fatal,with.cause=PARITY");
     expect(&pair->a, RESULT_FLUSHED, 0);
     ck_assert_uint_eq(card_read(card, 0, TAVOR_ERROR_BUFFER, 1),
                       TAVOR_CATASTROPHE_PARITY);
