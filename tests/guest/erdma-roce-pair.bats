@@ -9,6 +9,8 @@ roce_steps peer1 1024
 set_mtu 9000
 roce_steps main 4096
 step latency run_perftest main write_lat
+# With two processors the driver's unload has a race; see the card's page.
+echo 0 >/sys/devices/system/cpu/cpu1/online
 step unload modprobe -r erdma
 step left rnicemu-ctl objects
 step reload rnicemu-ctl up
