@@ -13,7 +13,7 @@ static const CardProperty properties[] = {
     [RTR_DELAY] = { "rtr_delay",
                     "milliseconds from an MPA reply to the first FPDU, because "
                     "hosts stall",
-                    20, 0, 10000 },
+                    100, 0, 10000 },
     { 0 },
 };
 
