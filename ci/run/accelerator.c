@@ -51,3 +51,51 @@ bool accelerator_choose(Options *options, GError **error)
     }
     return true;
 }
+
+#ifdef __x86_64__
+typedef struct Reading {
+    uint64_t ticks;
+    int64_t microseconds;
+} Reading;
+
+/* Of several tries, the one that was held up least. */
+static Reading read_clocks(void)
+{
+    uint64_t least = UINT64_MAX;
+    Reading best = { 0 };
+
+    for (unsigned i = 0; i < 8; i++) {
+        Reading now = { __builtin_ia32_rdtsc(), 0 };
+
+        now.microseconds = g_get_monotonic_time();
+
+        uint64_t delay = __builtin_ia32_rdtsc() - now.ticks;
+        if (delay < least) {
+            least = delay;
+            best = now;
+        }
+    }
+    return best;
+}
+
+unsigned accelerator_tsc_khz(void)
+{
+    static unsigned khz;
+
+    if (!khz) {
+        Reading start = read_clocks();
+
+        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+
+        Reading end = read_clocks();
+        khz = (end.ticks - start.ticks) * 1000 /
+              (end.microseconds - start.microseconds);
+    }
+    return khz;
+}
+#else
+unsigned accelerator_tsc_khz(void)
+{
+    return 0;
+}
+#endif

@@ -8,4 +8,8 @@
 /* Replaces ACCELERATOR_AUTO, and refuses a KVM that would not work. */
 bool accelerator_choose(Options *options, GError **error);
 
+/* The rate of an emulated processor's TSC, which is the host's; 0 if unknown.
+ */
+unsigned accelerator_tsc_khz(void);
+
 #endif

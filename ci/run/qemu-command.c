@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ci/channel/protocol.h"
+#include "ci/run/accelerator.h"
 #include "ci/run/coverage.h"
 #include "ci/run/network.h"
 #include "ci/run/say.h"
@@ -337,6 +338,11 @@ static void add_kernel(Command *command)
     if (options->gdb && !command->guest) {
         extend(command, " nokaslr");
         add_setting(command, "gdb", !command->stand_alone);
+    }
+    /* On a busy host, Linux's own calibration can be wrong many times over. */
+    if (options->accelerator == ACCELERATOR_TCG && !options->fast_forward &&
+        accelerator_tsc_khz()) {
+        extend(command, " tsc_early_khz=%u", accelerator_tsc_khz());
     }
     if (options->iommu) {
         extend(command, " intel_iommu=on");
