@@ -30,6 +30,8 @@ expect_clean_run() {
 }
 
 PERFTEST_RESULT='^ *[0-9]+ +[0-9]+(\s+[0-9.]+){3}'
+# With a deadline, ping may have sent more before its third answer comes.
+PING_RESULT=' ([3-9]|[0-9]{2,}) received'
 
 # usage: expect_roce_steps BOOT SERVER PATH-MTU
 expect_roce_steps() {
@@ -61,8 +63,12 @@ dissect() {
         -o udp.ignore_ipv6_zero_checksum:TRUE "${@:2}" 2>/dev/null
 }
 
+# Now and then a random payload looks like the start of another protocol.
 expect_well_formed() {
-    run dissect "$1" -Y '_ws.malformed || _ws.expert.severity >= error'
+    run dissect "$1" -Y '_ws.malformed || _ws.expert.severity >= error' \
+        --disable-heuristic={eth_over_ib,mellanox_eoib,lnet_ib,smb_direct_iwarp} \
+        --disable-heuristic={fc,iser,sdp,smb_direct,smcr}_infiniband
+    expect_status 0
     expect_status 0
     expect_output ''
 }

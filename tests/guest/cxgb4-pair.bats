@@ -43,7 +43,7 @@ END
 
 @test "cxgb4 reports that its link goes and comes" {
     expect_step pair flap 'link down'
-    expect_line ' 3 received'
+    expect_line "$PING_RESULT"
 }
 
 @test "unloading leaves nothing in cxgb4, which then works at MTU 9000" {

@@ -42,7 +42,7 @@ END
     for name in ipv4-in ipv4-out ipv6-out vlan-in vlan-out; do
         expect_step siw $name '^data verified'
     done
-    expect_step siw vlan-ping ' 3 received'
+    expect_step siw vlan-ping "$PING_RESULT"
     recall siw offloads
     for name in tso tx_csum_offload rx_csum_good vlan_extractions vlan_insertions; do
         expect_line "^ *$name *: [1-9]"

@@ -40,8 +40,8 @@ END
 }
 
 @test "IPoIB carries pings" {
-    expect_step ib ping ' 3 received'
-    expect_step ib ping6 ' 3 received'
+    expect_step ib ping "$PING_RESULT"
+    expect_step ib ping6 "$PING_RESULT"
 }
 
 @test "rping, perftest and NVMe over Fabrics work on InfiniBand" {

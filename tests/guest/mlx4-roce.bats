@@ -34,7 +34,7 @@ END
 @test "mlx4's netdev segments, sums and tags" {
     expect_step pair segments 'tso_packets has grown'
     expect_step pair checksums 'rx_csum_good has grown'
-    expect_step pair vlan ' 3 received'
+    expect_step pair vlan "$PING_RESULT"
     expect_step pair vlan-rping 'rdma-ping-2:'
 }
 

@@ -45,9 +45,9 @@ END
 }
 
 @test "IPoIB carries pings from tavor to tavor and to mlx4-ib" {
-    expect_step pair ping ' ([3-9]|[0-9]{2,}) received'
-    expect_step pair ping6 ' ([3-9]|[0-9]{2,}) received'
-    expect_step mixed ping ' ([3-9]|[0-9]{2,}) received'
+    expect_step pair ping "$PING_RESULT"
+    expect_step pair ping6 "$PING_RESULT"
+    expect_step mixed ping "$PING_RESULT"
 }
 
 @test "tavor with its DDR as a BAR talks to tavor with its DDR hidden" {
