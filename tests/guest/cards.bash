@@ -31,7 +31,7 @@ expect_clean_run() {
 
 PERFTEST_RESULT='^ *[0-9]+ +[0-9]+(\s+[0-9.]+){3}'
 # With a deadline, ping may have sent more before its third answer comes.
-PING_RESULT=' ([3-9]|[0-9]{2,}) received'
+export PING_RESULT=' ([3-9]|[0-9]{2,}) received'
 
 # usage: expect_roce_steps BOOT SERVER PATH-MTU
 expect_roce_steps() {
