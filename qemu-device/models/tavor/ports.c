@@ -64,7 +64,10 @@ static void report(void *owner, bool active)
 {
     TavorPort *port = owner;
 
-    hca_report_port(&port->tavor->hca, port->number, active);
+    /* mthca closes its ports when it can no longer take their events. */
+    if (port->link.port->enabled) {
+        hca_report_port(&port->tavor->hca, port->number, active);
+    }
 }
 
 void tavor_ports_init(Tavor *tavor)
