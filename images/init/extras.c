@@ -74,8 +74,11 @@ void extras_use_rdma_core(void)
     for (size_t i = 0; i < providers.gl_pathc; i++) {
         const char *path = providers.gl_pathv[i];
 
-        g_string_append_printf(drivers, "driver %.*s\n",
-                               (int)(strrchr(path, '-') - path), path);
+        /* A partial build has links to providers that it lacks. */
+        if (!access(path, F_OK)) {
+            g_string_append_printf(drivers, "driver %.*s\n",
+                                   (int)(strrchr(path, '-') - path), path);
+        }
     }
     globfree(&providers);
     /* The mount hides Debian's providers, if their list is there. */
