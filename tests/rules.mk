@@ -37,7 +37,7 @@ demo: all
 find_files = $(shell find $1 -type f $2 | sort)
 SOURCE_FOLDERS := qemu-device ci images guest-driver tests packaging examples
 C_FILES := $(call find_files,$(SOURCE_FOLDERS),-name '*.[ch]')
-SHELL_FILES := .ci/run $(wildcard guest-driver/scripts/*) \
+SHELL_FILES := .ci/run tests/guest/inside/rping $(wildcard guest-driver/scripts/*) \
 	$(call find_files,$(SOURCE_FOLDERS),\( -name '*.sh' -o -name '*.ba[st][hs]' \))
 # Kernel modules need the kernel's flags, which clang-tidy cannot take.
 TIDY_FILES := $(shell grep -L '<linux/module.h>' $(filter %.c,$(C_FILES)))

@@ -10,7 +10,8 @@ boot_with_tools() {
     {
         echo '. ./traffic.bash'
         cat
-    } | boot_once "$@"
+    } | boot_once "$@" \
+        --env PATH=/share:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 }
 
 # usage: expect_step BOOT STEP [REGEX]

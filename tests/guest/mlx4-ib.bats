@@ -73,11 +73,7 @@ END
 }
 
 @test "tshark reads the InfiniBand capture, and finds nothing malformed" {
-    # tshark guesses IPoIB from a payload's first bytes, and so errs on others.
-    run dissect "$BATS_FILE_TMPDIR/wire.pcap" \
-        -Y '(_ws.malformed || _ws.expert.severity >= error) && !(infiniband.rwh && !infiniband.deth)'
-    expect_status 0
-    expect_output ''
+    expect_well_formed "$BATS_FILE_TMPDIR/wire.pcap"
     run dissect "$BATS_FILE_TMPDIR/wire.pcap" -T fields -e _ws.col.Info
     output=$(cut -d ' ' -f 1-5 <<<"$output" | sort -u)
     expect_line 'SubnGetResp\(PortInfo\)'
