@@ -3,7 +3,7 @@
 #   make         build QEMU, the guest and build/rnicemu
 #   make demo    watch two guests exchange RDMA traffic
 #   make test    run the tests (or only test-unit, or test-guest)
-#   make test-slow  run those that need the debug kernel or large packages
+#   make test-slow  run the long ones, and those with large packages
 #   make lint    check style and run the linters; "make format" mends the style
 #   make fuzz    fuzz the cards for FUZZ_SECONDS each
 #   make bench   measure the cards beside rxe and siw
