@@ -8,7 +8,10 @@ setup_file() {
         --pcap "$BATS_FILE_TMPDIR/wire.pcap" <<'END'
 . ./cxgb4.bash
 . ./ethernet.bash
+# perftest's client connects a second time without waiting for its server to listen.
+rnicemu-ctl fault add on=packet,dir=tx,opcode=SYN,action=delay,time=500ms
 cxgb4_steps peer1 1500
+rnicemu-ctl clear
 step loss-calls with_loss 3 run_rping peer1
 step loss-accepts with_loss 3 run_rping main
 traffic_steps ipv4 $SELF_IP $PEER_IP
@@ -17,6 +20,7 @@ add_vlan 5 802.1Q
 traffic_steps vlan 10.5.0.1 10.5.0.2
 step offloads ethtool -S $RDMA_NETDEV
 set_mtu 9000
+rnicemu-ctl fault add on=packet,dir=rx,opcode=SYN,action=delay,time=500ms
 cxgb4_steps main 9000
 END
 }

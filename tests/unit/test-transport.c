@@ -334,3 +334,16 @@ TEST_EACH(a_slow_peer_is_not_buried_in_repeats, DRIVER_COUNT)
     expect(&pair->a, RESULT_OK);
     ck_assert_uint_lt(pair->a.machine->frames_sent, packets * 3 / 2);
 }
+
+TEST_EACH(a_message_is_acknowledged_though_its_qp_stops_at_once, DRIVER_COUNT)
+{
+    g_autoptr(Pair) pair = connected(_i);
+
+    end_post(&pair->b, (Request){ WORK_RECEIVE, pair->b.buffer });
+    end_post(&pair->a, (Request){ WORK_SEND, slice(pair->a.buffer, 0, 64) });
+    while (!end_poll(&pair->b, &(Completion){ 0 })) {
+        ck_assert(world_step(pair->world, pair->world->now + TIME_S));
+    }
+    pair->b.driver->ops->fail_qp(pair->b.driver, pair->b.qpn);
+    expect(&pair->a, RESULT_OK);
+}

@@ -30,6 +30,7 @@ static void state_changed(Qp *base, QpState old)
         requester->unacked_psn = requester->cursor_psn = requester->unsent_psn;
     }
     if (base->state == QP_RESET || base->state == QP_ERROR) {
+        ib_replies_settle(qp);
         ib_replies_clear(qp);
     }
     if (base->state == QP_RESET) {

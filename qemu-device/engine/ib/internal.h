@@ -68,6 +68,7 @@ void ib_reply_nak(IbQp *qp, uint8_t syndrome);
 /* NAK the expected request and enter the error state, after earlier replies. */
 void ib_reply_fatal(IbQp *qp, uint8_t syndrome, bool completed_a_receive);
 bool ib_replies_send(IbQp *qp);
+void ib_replies_settle(IbQp *qp);
 void ib_replies_clear(IbQp *qp);
 
 /* multicast.c */

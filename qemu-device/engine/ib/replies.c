@@ -56,6 +56,17 @@ static void send_acknowledge(IbQp *qp, uint8_t syndrome, int64_t psn)
     ib_transmit(qp, &qp->attributes.path, &packet, &frame);
 }
 
+/* A guest that has seen the completion may stop the QP before its next turn. */
+void ib_replies_settle(IbQp *qp)
+{
+    const IbResponder *responder = &qp->responder;
+
+    if (responder->ack_due && !responder->replies.length &&
+        !responder->failing && ib_has_room(qp, &qp->attributes.path)) {
+        send_acknowledge(qp, IB_SYNDROME_ACK, responder->expected_psn - 1);
+    }
+}
+
 void ib_reply_nak(IbQp *qp, uint8_t syndrome)
 {
     qp->responder.nak_due = syndrome;

@@ -18,14 +18,12 @@ has_logged() {
     dmesg | grep -E "$1"
 }
 
-# On iWARP, Linux 7.3 oopses in free_gid_work() if a program has a connection
-# when the device goes. There the traffic is the kernel's own.
-is_iwarp() {
-    [[ $(cat /sys/class/infiniband/*/node_type) == *RNIC ]]
-}
-
-start_nvme_traffic() {
+# Endless RDMA requests from the kernel. If a program has a connection when the
+# device goes, Linux 7.3 reports a leaked GID entry, and may then oops.
+start_traffic() {
     local disk
+    dmesg -C
+    rm -f /tmp/pings
     on peer1 'test -e /dev/ram0 || rnicemu-nvme serve' &&
         disk=$(rnicemu-nvme connect "$PEER_IP" -Q 16 | tail -n 1) || return
     while dd if="$disk" of=/dev/null bs=64k count=64 iflag=direct status=none; do
@@ -35,25 +33,7 @@ start_nvme_traffic() {
     eventually test -s /tmp/pings
 }
 
-# Endless RDMA requests between this guest and its peer.
-start_traffic() {
-    local pings=/tmp/pings
-    dmesg -C
-    rm -f $pings
-    if is_iwarp; then
-        start_nvme_traffic
-        return
-    fi
-    serve_and_call peer1 'rping -s -S 60000 -a $SELF_IP' \
-        "rping -c -v -V -S 60000 -a \$PEER_IP >$pings" &
-    traffic=$!
-    eventually test -s $pings
-}
-
-# Drivers wait for programs to let go of a card that they cannot take back.
 stop_traffic() {
-    pkill -KILL -x rping
-    on peer1 'pkill -KILL -x rping'
     [[ ! -e /dev/nvme-fabrics ]] || rnicemu-nvme disconnect
     wait "$traffic"
 }
