@@ -24,7 +24,7 @@ start_traffic() {
     local disk
     dmesg -C
     rm -f /tmp/pings
-    on peer1 'test -e /dev/ram0 || rnicemu-nvme serve' &&
+    on peer1 'rnicemu-nvme serve' &&
         disk=$(rnicemu-nvme connect "$PEER_IP" -Q 16 | tail -n 1) || return
     while dd if="$disk" of=/dev/null bs=64k count=64 iflag=direct status=none; do
         echo >>/tmp/pings
@@ -38,7 +38,9 @@ stop_traffic() {
     wait "$traffic"
 }
 
+# The peer would reject new connections that reuse its stale ones' QP numbers.
 works_again() {
+    rnicemu-ctl power peer1 reset || return
     eventually rnicemu-ctl up && eventually ping -qc 1 -W 1 "$PEER_IP" &&
         run_rping peer1 3 && echo 'the card works again'
 }
