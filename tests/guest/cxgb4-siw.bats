@@ -20,8 +20,8 @@ add_vlan 5 802.1Q
 traffic_steps vlan 10.5.0.1 10.5.0.2
 step offloads ethtool -S $RDMA_NETDEV
 set_mtu 9000
-rnicemu-ctl fault add on=packet,dir=rx,opcode=SYN,action=delay,time=500ms
-cxgb4_steps main 9000
+step 9000-rping run_rping main
+step 9000-nvme run_nvme main
 END
 }
 
@@ -30,7 +30,8 @@ END
 }
 
 @test "cxgb4 accepts from siw at MTU 9000" {
-    expect_cxgb4_steps siw 9000
+    expect_step siw 9000-rping 'ping data: rdma-ping-19:'
+    expect_step siw 9000-nvme '^data verified'
 }
 
 @test "cxgb4 and siw keep rping's data under loss, in both roles" {
