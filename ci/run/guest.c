@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "ci/run/debugger.h"
+#include "ci/run/pinning.h"
 #include "ci/run/qemu-command.h"
 #include "ci/run/say.h"
 #include "ci/run/symbols.h"
@@ -46,11 +47,17 @@ bool guest_start(Guest *guest, int wire, GError **error)
     guest->status = -1;
     guest->has_rules = set && rule_set_count(set);
     machine->console.bugs = bugs_new(options->allowed_warnings, on_bug, guest);
-    return journal_open(&machine->console.journal, options->logs, guest->name,
-                        "console", error) &&
-           journal_open(&machine->messages, options->logs, guest->name, "qemu",
-                        error) &&
-           machine_start(machine, argv, wire, debugger, rules ?: "", error);
+    if (!journal_open(&machine->console.journal, options->logs, guest->name,
+                      "console", error) ||
+        !journal_open(&machine->messages, options->logs, guest->name, "qemu",
+                      error) ||
+        !machine_start(machine, argv, wire, debugger, rules ?: "", error)) {
+        return false;
+    }
+    if (options->pin) {
+        pinning_apply(machine, guest->index, options->guest_count);
+    }
+    return true;
 }
 
 static void report_death_of_qemu(Guest *guest)

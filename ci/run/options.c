@@ -6,6 +6,7 @@
 
 #include "ci/run/network.h"
 #include "ci/run/option-values.h"
+#include "ci/run/pinning.h"
 #include "ci/run/say.h"
 
 /* Without @take, it sets the string or, with no @value, the flag at @field. */
@@ -46,6 +47,8 @@ static const Option table[] = {
     { "memory", "SIZE", "memory of each guest (1G)", take_memory },
     { "iommu", NULL, "put the cards behind a virtual IOMMU", FIELD(iommu) },
     { "accel", "auto|kvm|tcg", "the accelerator (auto)", take_accel },
+    { "pin", NULL, "on an idle host, give each guest its own processors",
+      FIELD(pin) },
     { "fault", "RULE", "a fault rule for the main guest's card", take_fault },
     { "faults", "FILE", "a file of such rules", take_faults },
     { "peer-fault", "RULE", "a fault rule for the preceding peer",
@@ -201,6 +204,9 @@ static bool check_whole(Options *options, GError **error)
                     "%s takes one peer and no tap device: the switch "
                     "is for Ethernet",
                     card->type->name);
+    }
+    if (options->pin && !pinning_check(options->guest_count, error)) {
+        return false;
     }
     card->pcap = options->pcap ?: card->pcap;
     card->trace = options->trace ?: card->trace;

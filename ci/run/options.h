@@ -39,7 +39,7 @@ typedef struct Options {
     uint64_t mtu, cpus, memory_mib, seed;
     int64_t timeout; /* in nanoseconds; 0 for none */
     Accelerator accelerator;
-    bool has_seed, debug_kernel, no_probe, no_sm, fast_forward, iommu,
+    bool has_seed, debug_kernel, no_probe, no_sm, fast_forward, iommu, pin,
         print_qemu, gdb, user_network, help;
 } Options;
 

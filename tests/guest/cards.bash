@@ -5,8 +5,7 @@
 
 # boot_once, with the files of inside/ at hand and traffic.bash sourced.
 boot_with_tools() {
-    mkdir -p "$BATS_FILE_TMPDIR/$1"
-    cp "$CHECKOUT"/tests/guest/inside/* "$BATS_FILE_TMPDIR/$1"
+    "$CHECKOUT/tests/guest/stage-tools.sh" "$BATS_FILE_TMPDIR/$1"
     {
         echo '. ./traffic.bash'
         cat
@@ -70,7 +69,6 @@ expect_well_formed() {
         --disable-heuristic={eth_over_ib,mellanox_eoib,lnet_ib,smb_direct_iwarp} \
         --disable-heuristic={fc,iser,sdp,smb_direct,smcr}_infiniband
     expect_status 0
-    expect_status 0
     expect_output ''
 }
 
@@ -93,6 +91,13 @@ expect_rdma_core_results() {
 run_example() {
     cd "$CHECKOUT" || return
     run timeout 5m bash -c "$(sed -n 's/^#   //p' "tests/faults/$1.ini")" </dev/null
+}
+
+# An example's "after N s:". There is no upper bound: under --fast-forward, time
+# also leaps while the guest waits for a busy host.
+expect_seconds_at_least() {
+    (($(sed -n 's/^after \([0-9]*\) s:$/\1/p' <<<"$output") >= $1)) ||
+        complain "it took less than $1 s"
 }
 
 # usage: expect_cxgb4_steps BOOT NAME

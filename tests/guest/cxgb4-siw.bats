@@ -8,10 +8,7 @@ setup_file() {
         --pcap "$BATS_FILE_TMPDIR/wire.pcap" <<'END'
 . ./cxgb4.bash
 . ./ethernet.bash
-# perftest's client connects a second time without waiting for its server to listen.
-rnicemu-ctl fault add on=packet,dir=tx,opcode=SYN,action=delay,time=500ms
 cxgb4_steps peer1 1500
-rnicemu-ctl clear
 step loss-calls with_loss 3 run_rping peer1
 step loss-accepts with_loss 3 run_rping main
 traffic_steps ipv4 $SELF_IP $PEER_IP
@@ -20,8 +17,7 @@ add_vlan 5 802.1Q
 traffic_steps vlan 10.5.0.1 10.5.0.2
 step offloads ethtool -S $RDMA_NETDEV
 set_mtu 9000
-step 9000-rping run_rping main
-step 9000-nvme run_nvme main
+cxgb4_steps main 9000
 END
 }
 
@@ -30,8 +26,7 @@ END
 }
 
 @test "cxgb4 accepts from siw at MTU 9000" {
-    expect_step siw 9000-rping 'ping data: rdma-ping-19:'
-    expect_step siw 9000-nvme '^data verified'
+    expect_cxgb4_steps siw 9000
 }
 
 @test "cxgb4 and siw keep rping's data under loss, in both roles" {

@@ -5,7 +5,7 @@ load cards
 
 @test "erdma: an unanswered DESTROY_CQ times out, and later commands fail" {
     run_example erdma-destroy-cq-unanswered
-    expect_line '^after 1[56] s:'
+    expect_seconds_at_least 15
     expect_line 'failed to destroy CQ [0-9]+: -62'
     expect_line 'failed to deregister MR .*: -19'
     expect_line "Couldn't get context"

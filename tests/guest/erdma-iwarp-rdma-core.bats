@@ -1,8 +1,10 @@
 load helpers
 load cards
 
+# Without zeroed allocations, one result depends on what erdma_query_qp() leaks.
 @test "rdma-core's tests pass or skip on erdma-iwarp, but for the known failures" {
-    boot_with_tools lone --device erdma-iwarp --iommu --cpus 2 --timeout 15m <<'END'
+    boot_with_tools lone --device erdma-iwarp --iommu --cpus 2 --timeout 15m \
+        --append init_on_alloc=1 <<'END'
 step rdma-core python3 rdma-core-tests.py
 END
     expect_rdma_core_results lone erdma-iwarp 26

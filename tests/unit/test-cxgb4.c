@@ -45,6 +45,51 @@ TEST(an_unknown_command_fails)
     ck_assert_uint_eq(pair->a.machine->complaints, 1);
 }
 
+static unsigned configure(Pair *pair, uint8_t opcode, bool writes,
+                          uint8_t command[T6_MAILBOX_SIZE])
+{
+    field_set(command, t6_command.read, !writes);
+    field_set(command, t6_command.write, writes);
+    return cxgb4_command(pair->a.driver, opcode, command);
+}
+
+TEST(capabilities_can_be_confirmed_but_not_changed)
+{
+    enum {
+        CAPS_CONFIG = 0x07
+    };
+    g_autoptr(Pair) pair = connected();
+    uint8_t command[T6_MAILBOX_SIZE] = { 0 };
+
+    ck_assert_uint_eq(configure(pair, CAPS_CONFIG, false, command), T6_OK);
+    ck_assert_uint_eq(configure(pair, CAPS_CONFIG, true, command), T6_OK);
+    field_set(command, t6_capabilities.rdmacaps, 0);
+    ck_assert_uint_eq(configure(pair, CAPS_CONFIG, true, command), T6_EPERM);
+}
+
+TEST(a_function_gets_no_more_queues_than_it_is_given)
+{
+    enum {
+        PFVF = 0x09,
+        IQ = 0x10
+    };
+    g_autoptr(Pair) pair = connected();
+    uint8_t quota[T6_MAILBOX_SIZE] = { 0 };
+
+    field_set(quota, t6_resources.niqflint, 2);
+    ck_assert_uint_eq(configure(pair, PFVF, true, quota), T6_OK);
+    /* The driver has one already. */
+    for (unsigned i = 0; i < 2; i++) {
+        uint8_t queue[T6_MAILBOX_SIZE] = { 0 };
+
+        field_set(queue, t6_iq.alloc, true);
+        field_set(queue, t6_iq.iqesize, 2);
+        field_set(queue, t6_iq.iqsize, 64);
+        ck_assert_uint_eq(configure(pair, IQ, true, queue),
+                          i ? T6_ENOMEM : T6_OK);
+    }
+}
+
 TEST(a_write_out_of_bounds_is_an_error_here_and_a_terminate_there)
 {
     g_autoptr(Pair) pair = connected();

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "engine/subnet/link.h"
 
+#include "engine/wire/link-crc.h"
+
 /*
  * Link packets are flow control packets with no credits in them. A cable has no
  * signal to lose here, so an operand that the standard reserves says that.

@@ -3,31 +3,13 @@
 
 #include <isa-l/crc.h>
 
+#include "engine/wire/link-crc.h"
 #include "engine/wire/roce.h"
-
-#define LINK_POLYNOMIAL 0xd008 /* 0x100b, reflected */
 
 enum {
     NEXT_BTH = 2,
     NEXT_GRH = 3
 };
-
-uint16_t link_crc(const uint8_t *data, size_t size)
-{
-    static uint16_t table[256];
-    uint16_t crc = UINT16_MAX;
-
-    for (unsigned i = table[255] ? 256 : 0; i < 256; i++) {
-        table[i] = i;
-        for (unsigned bit = 0; bit < 8; bit++) {
-            table[i] = table[i] >> 1 ^ (table[i] & 1 ? LINK_POLYNOMIAL : 0);
-        }
-    }
-    for (size_t i = 0; i < size; i++) {
-        crc = crc >> 8 ^ table[(crc ^ data[i]) & 0xff];
-    }
-    return ~crc;
-}
 
 /* Up to @end, with ones for all that a switch or a router may change. */
 static uint32_t invariant_crc(const uint8_t *data, size_t grh, size_t bth,

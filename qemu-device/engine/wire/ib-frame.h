@@ -57,7 +57,4 @@ bool ib_frame_intact(const Frame *frame);
 /* What a datagram's receiver finds before the payload. False if nothing. */
 bool ib_frame_copy_grh(uint8_t grh[GRH_SIZE], const Frame *frame);
 
-/* The CRC-16 that ends data packets and link packets. */
-uint16_t link_crc(const uint8_t *data, size_t size);
-
 #endif

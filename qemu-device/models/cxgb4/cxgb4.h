@@ -104,6 +104,11 @@ typedef struct T6Interface {
     uint8_t rss_mode[16];
 } T6Interface;
 
+/* How many queues and exact addresses the function may have. */
+typedef struct T6Quota {
+    unsigned ingress, egress, macs;
+} T6Quota;
+
 typedef struct T6Flash {
     uint32_t data, address;
     uint8_t command;
@@ -122,6 +127,7 @@ typedef struct T6Registers {
 struct T6 {
     Card card;
     T6Registers registers;
+    T6Quota quota;
     T6Interface interface;
     uint32_t event_iqid;
     Objects connections, listeners, egress, ingress, cqs, srqs, stags;
@@ -161,6 +167,10 @@ extern const CommandSet t6_command_set;
 void t6_run_mailbox(T6 *t6);
 /* A work request of a control or offload queue. */
 void t6_run_request(T6Egress *queue, const uint8_t *request, size_t size);
+
+/* configuration.c */
+extern const T6Quota t6_full_quota;
+extern const Command t6_configuration_commands[];
 
 /* parameters.c */
 unsigned t6_parameters(Call *call);

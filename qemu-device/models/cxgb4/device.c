@@ -76,6 +76,7 @@ static void init(Card *card)
 
 void t6_forget(T6 *t6)
 {
+    t6->quota = t6_full_quota;
     t6->interface = (T6Interface){ 0 };
     t6->event_iqid = 0;
     memset(t6->neighbours, 0, sizeof(t6->neighbours));

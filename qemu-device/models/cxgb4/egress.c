@@ -15,7 +15,8 @@ T6Egress *t6_egress_new(T6 *t6, T6EgressKind kind, uint64_t address,
     T6Ring ring;
     uint32_t id;
 
-    if (!objects_choose(&t6->egress, &id) ||
+    if (objects_count(&t6->egress) >= t6->quota.egress ||
+        !objects_choose(&t6->egress, &id) ||
         !t6_ring_init(&ring, id, address, size)) {
         return NULL;
     }

@@ -22,37 +22,12 @@ static unsigned hello(Call *call)
     return start_afresh(call);
 }
 
-static unsigned read_only(Call *call)
+/* The log has no bytes, and cannot be given any. */
+static unsigned describe_log(Call *call)
 {
     return field_get(call->input, t6_command.read) ?
                T6_OK :
-               call_refuse(call, T6_EPERM, "the configuration is fixed");
-}
-
-static unsigned capabilities(Call *call)
-{
-    enum {
-        NIC = 1,
-        TOE = 1,
-        RDDP = 1,
-        RDMAC = 2
-    };
-
-    field_set(call->output, t6_capabilities.niccaps, NIC);
-    field_set(call->output, t6_capabilities.ofldcaps, TOE);
-    field_set(call->output, t6_capabilities.rdmacaps, RDDP | RDMAC);
-    return read_only(call);
-}
-
-static unsigned resources(Call *call)
-{
-    field_set(call->output, t6_resources.niqflint, T6_MAX_IQS - 1);
-    field_set(call->output, t6_resources.neq, T6_MAX_EQS - 1);
-    field_set(call->output, t6_resources.nethctrl, T6_MAX_EQS / 4);
-    field_set(call->output, t6_resources.pmask, 1);
-    field_set(call->output, t6_resources.nvi, 1);
-    field_set(call->output, t6_resources.nexactf, T6_MAX_MACS);
-    return read_only(call);
+               call_refuse(call, T6_EPERM, "the log is fixed");
 }
 
 /* The chip shortens its own IPv6 addresses by a table. The model needs none. */
@@ -71,11 +46,9 @@ static const Command own_commands[] = {
     { "LDST", 0x01, decline },
     { "HELLO", 0x04, hello, NULL, t6_hello.fields },
     { "BYE", 0x05, start_afresh },
-    { "CAPS_CONFIG", 0x07, capabilities, NULL, t6_capabilities.fields },
     { "PARAMS", 0x08, t6_parameters, .input_part = { t6_parameter.fields, 8 },
       .output_part = { t6_parameter.fields, 8 } },
-    { "PFVF", 0x09, resources, NULL, t6_resources.fields },
-    { "DEVLOG", 0x25, read_only }, /* of no bytes */
+    { "DEVLOG", 0x25, describe_log },
     { "CLIP", 0x28, note_address },
     { "PTP", 0x3e, decline },
     { 0 },
@@ -119,11 +92,17 @@ static void answer(const Call *call)
 }
 
 static const Command *const tables[] = {
-    own_commands,           t6_ingress_commands,
-    t6_egress_commands,     t6_interface_commands,
-    t6_memory_commands,     t6_resource_commands,
-    t6_connection_commands, t6_open_commands,
-    t6_qp_commands,         NULL,
+    own_commands,
+    t6_ingress_commands,
+    t6_egress_commands,
+    t6_interface_commands,
+    t6_memory_commands,
+    t6_resource_commands,
+    t6_connection_commands,
+    t6_open_commands,
+    t6_qp_commands,
+    t6_configuration_commands,
+    NULL,
 };
 
 const CommandSet t6_command_set = {

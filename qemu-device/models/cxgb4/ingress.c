@@ -250,7 +250,8 @@ static unsigned create_queue(Call *call)
                        field_get(in, t6_iq.iqsize), T6_ENTRY_SIZE)) {
         return call_refuse(call, T6_EINVAL, "a size is wrong");
     }
-    if (!objects_choose(&t6->ingress, &queue.id)) {
+    if (objects_count(&t6->ingress) >= t6->quota.ingress ||
+        !objects_choose(&t6->ingress, &queue.id)) {
         return T6_ENOMEM;
     }
     if (field_get(in, t6_iq.fl0size)) {

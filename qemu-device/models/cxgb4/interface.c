@@ -144,8 +144,9 @@ static unsigned manage_interface(Call *call)
 }
 
 /* The answer has the index, or one that is too high if there is none. */
-static void change_mac(T6Interface *interface, uint8_t *entry)
+static void change_mac(T6 *t6, uint8_t *entry)
 {
+    T6Interface *interface = &t6->interface;
     uint64_t mac = field_get(entry, t6_mac_entry.mac);
     unsigned order = field_get(entry, t6_mac_entry.index);
     unsigned index = order < T6_MAX_MACS ? order : find_mac(interface, mac);
@@ -154,13 +155,14 @@ static void change_mac(T6Interface *interface, uint8_t *entry)
     if (index == T6_MAX_MACS && order >= MAC_ADD_PERSISTENT) {
         index = find_mac(interface, 0);
     }
-    if (index < T6_MAX_MACS) {
+    if (index < t6->quota.macs) {
         interface->macs[index] = frees ? 0 : mac;
     }
     if (field_get(entry, t6_mac_entry.smac)) {
         interface->source = mac_from_number(mac);
     }
-    field_set(entry, t6_mac_entry.index, index < T6_MAX_MACS ? index : MAC_ADD);
+    field_set(entry, t6_mac_entry.index,
+              index < t6->quota.macs ? index : MAC_ADD);
 }
 
 static unsigned change_macs(Call *call)
@@ -182,7 +184,7 @@ static unsigned change_macs(Call *call)
     for (size_t at = T6_MAC_ENTRY_SIZE; at < call->input_size;
          at += T6_MAC_ENTRY_SIZE) {
         if (field_get(call->output + at, t6_mac_entry.valid)) {
-            change_mac(interface, call->output + at);
+            change_mac(t6_of(call->card), call->output + at);
         }
     }
     return T6_OK;

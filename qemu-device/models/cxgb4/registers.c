@@ -179,12 +179,17 @@ static void write_flash_data(Card *card, const Access *access)
     registers_of(card)->flash.data = access_get(access);
 }
 
+/* A write names an entry to be read, or gives one its size. */
 static void select_mtu(Card *card, const Access *access)
 {
-    if (access_get(access) >> 24 != UINT8_MAX) {
+    uint32_t index = access_get(access) >> 24;
+    uint32_t value = access_get(access) & low_bits(14);
+
+    if (index == UINT8_MAX) {
+        registers_of(card)->mtu_index = value % T6_MTU_COUNT;
+    } else if (index >= T6_MTU_COUNT || value != t6_mtus[index]) {
         unimplemented(&card->bus, "the table of MTUs is fixed");
     }
-    registers_of(card)->mtu_index = access_get(access) % T6_MTU_COUNT;
 }
 
 static void read_mtu(Card *card, Access *access)

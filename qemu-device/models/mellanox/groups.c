@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The multicast table, which the driver reads and writes entry by entry. */
+#include "engine/wire/link-crc.h"
 #include "models/mellanox/hca.h"
 
 #define MIN_ENTRY_SHIFT 6

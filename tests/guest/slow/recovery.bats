@@ -13,6 +13,7 @@ load ../recovery
 @test "mlx4-ib recovers" { expect_recovery mlx4-ib mlx4-ib recover_from_aer replug; }
 @test "tavor is replaced" { expect_recovery tavor tavor replug; }
 @test "cxgb4 is reset and replaced" { expect_recovery cxgb4 cxgb4 reset_function replug; }
+@test "cxgb4 recovers" { expect_recovery cxgb4 cxgb4 recover_from_aer; }
 
 @test "the storage example loses no data" {
     run "$CHECKOUT/examples/nvme-failover.sh"

@@ -78,6 +78,11 @@ LAYOUT(t6_capabilities, T6_CAPABILITIES);
     F(nethctrl, BE32(20, 15, 0))
 LAYOUT(t6_resources, T6_RESOURCES);
 
+#define T6_GLOBAL_RSS(F)     \
+    F(mode, BE32(8, 31, 28)) \
+    F(flags, BE(12, 4))
+LAYOUT(t6_global_rss, T6_GLOBAL_RSS);
+
 #define T6_IQ(F)                 \
     F(alloc, BIT32(4, 31))       \
     F(free, BIT32(4, 30))        \
