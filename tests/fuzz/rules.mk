@@ -1,23 +1,47 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# One libFuzzer program serves every card that the unit tests can drive.
+# One libFuzzer program serves every target. The unit tests leave its seeds.
 
 FUZZ_SECONDS ?= 60
-FUZZ_CARDS ?= erdma-roce erdma-iwarp mlx5 tavor cxgb4
-FUZZ_SOURCES := tests/fuzz/fuzz-card.c $(CARD_SOURCES) $(DRIVER_SOURCES)
+FUZZ_TARGETS ?= erdma-roce erdma-iwarp mlx5 mlx5-fpga mlx4-roce mlx4-ib tavor cxgb4 \
+	frames rules trace
 
-build/fuzz/%.o: %.c | packages-test
+TARGET_SOURCES := $(addprefix tests/fuzz/,targets.c replay.c transcript.c) \
+	$(wildcard ci/timeline/*.c ci/channel/sink.c) ci/wrap.c ci/run/say.c ci/run/xml.c
+FUZZ_SOURCES := tests/fuzz/fuzz.c tests/fuzz/mutate.c $(TARGET_SOURCES) $(CARD_SOURCES) \
+	$(DRIVER_SOURCES)
+FUZZ_LIBS = $(CARD_LIBS) $(call library_libs,check json-glib-1.0) -lm
+
+build/tests/test-corpus: $(TARGET_SOURCES:%.c=build/sanitized/%.o)
+
+build/fuzz/obj/%.o: %.c | packages-test
 	$(call show,CC) clang $(BASE_CFLAGS) -O1 -g $(SANITIZERS) -fsanitize=fuzzer-no-link \
 		-MMD -MP -c $< -o $@
 
-build/fuzz/fuzz-card: $(FUZZ_SOURCES:%.c=build/fuzz/%.o)
-	$(call show,LINK) clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(CARD_LIBS) \
-		$(call library_libs,check)
+build/fuzz/fuzz: $(FUZZ_SOURCES:%.c=build/fuzz/obj/%.o)
+	$(call show,LINK) clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(FUZZ_LIBS)
 
-.PHONY: fuzz $(FUZZ_CARDS:%=fuzz-%)
-fuzz: $(FUZZ_CARDS:%=fuzz-%)
-$(FUZZ_CARDS:%=fuzz-%): fuzz-%: build/fuzz/fuzz-card
-	@mkdir -p build/fuzz/corpus/$*
-	@if FUZZ_CARD=$* $< -max_total_time=$(FUZZ_SECONDS) -timeout=20 -len_control=0 \
-		-max_len=2048 -artifact_prefix=build/fuzz/$*- build/fuzz/corpus/$* \
-		>build/fuzz/$*.log 2>&1; then echo "$*: $$(grep DONE build/fuzz/$*.log)"; \
-		else tail -n 60 build/fuzz/$*.log; false; fi
+COVERAGE_FLAGS := -fprofile-instr-generate -fcoverage-mapping
+
+build/fuzz/counted/%.o: %.c | packages-test
+	$(call show,CC) clang $(BASE_CFLAGS) $(COVERAGE_FLAGS) -MMD -MP -c $< -o $@
+
+build/fuzz/count: $(FUZZ_SOURCES:%.c=build/fuzz/counted/%.o)
+	$(call show,LINK) clang $(COVERAGE_FLAGS) -fsanitize=fuzzer -o $@ $^ $(FUZZ_LIBS)
+
+SEEDING_TESTS := $(filter-out %/test-corpus,$(UNIT_TESTS:build/tests/%=build/fuzz/seeded/%))
+build/fuzz/seeded/test-actions: export FUZZ_TRACES = 1
+
+$(SEEDING_TESTS): build/fuzz/seeded/%: build/sanitized/tests/unit/%.o \
+		build/sanitized/tests/fuzz/record.o build/sanitized/tests/fuzz/transcript.o \
+		| build/sanitized/libsupport.a build/sanitized/libcards.a
+	$(call show,SEED) $(CC) $(SANITIZERS) -o $@ $^ $| $(FUZZ_LIBS) \
+			$$(sed -n 's/^WRAP(\(.*\));/-Wl,--wrap=\1/p' tests/fuzz/record.c) && \
+		mkdir -p build/fuzz/seeds/trace && FUZZ_SEEDS=build/fuzz/seeds CK_VERBOSITY=silent $@
+
+.PHONY: fuzz fuzz-coverage $(FUZZ_TARGETS:%=fuzz-%)
+fuzz: $(FUZZ_TARGETS:%=fuzz-%) build/fuzz/count
+	@tests/fuzz/coverage.sh
+fuzz-coverage: build/fuzz/count
+	@tests/fuzz/coverage.sh
+$(FUZZ_TARGETS:%=fuzz-%): fuzz-%: build/fuzz/fuzz $(SEEDING_TESTS)
+	@tests/fuzz/run.sh $* $(FUZZ_SECONDS)

@@ -92,3 +92,13 @@ build_module() {
     env -u MAKEFLAGS -u CFLAGS -u LDFLAGS \
         make -s -C "$CHECKOUT/build/$1/obj" M="$PWD" modules
 }
+
+# usage: build_patched PATCH [kernel|debug-kernel]
+# Set $PATCHED to the module with that one of guest-driver/patches.
+build_patched() {
+    local folder=$BATS_TEST_TMPDIR/$1
+    "$CHECKOUT/guest-driver/patched-module.sh" "$CHECKOUT/build/${2:-kernel}" \
+        "$CHECKOUT/guest-driver/patches/$1.patch" "$folder"
+    PATCHED=$(echo "$folder"/*.ko)
+    export PATCHED
+}

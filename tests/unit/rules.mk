@@ -10,7 +10,7 @@ build/sanitized/libsupport.a: $(UNIT_SUPPORT)
 $(UNIT_TESTS): build/tests/%: build/sanitized/tests/unit/%.o \
 		build/sanitized/libsupport.a build/sanitized/libcards.a
 	$(call show,LINK) $(CC) $(SANITIZERS) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
-		$(CARD_LIBS) $(call library_libs,check json-glib-1.0)
+		$(CARD_LIBS) $(call library_libs,check json-glib-1.0) -lm
 
 # This one reads the headers of the fetched kernel.
 LAYOUT_TEST := $(addprefix build/,sanitized/tests/unit/test-mlx5-layouts.o \

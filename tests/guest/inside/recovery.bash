@@ -7,7 +7,7 @@
 CARD=/sys/bus/pci/devices/0000:01:00.0
 
 eventually() {
-    local deadline=$((SECONDS + 240))
+    local deadline=$((SECONDS + 120))
     until "$@"; do
         ((SECONDS < deadline)) || return 1
         sleep 0.2
@@ -60,20 +60,47 @@ replug() {
     rnicemu-ctl plug && works_again
 }
 
-recover_from_aer() {
+# usage: suffer_aer successful|failed
+suffer_aer() {
     start_traffic || return
     rnicemu-ctl fault add on=time,action=emit,event=AER_FATAL || return
     eventually has_logged 'PCIe Bus Error: severity=Uncorrectable \(Fatal\)' || return
     stop_traffic
-    eventually has_logged 'device recovery' | grep successful && works_again
+    eventually has_logged 'device recovery' | grep "$1"
 }
 
-reset_function() {
+recover_from_aer() {
+    suffer_aer successful && works_again
+}
+
+suffer_reset() {
     local reset
     start_traffic && echo flr >$CARD/reset_method || return
     echo 1 >$CARD/reset &
     reset=$!
     eventually is_being_removed
     stop_traffic
-    wait $reset && works_again
+    wait $reset
+}
+
+reload_cxgb4() {
+    modprobe -r iw_cxgb4 cxgb4 && works_again
+}
+
+# The stock cxgb4 cannot finish either recovery; see docs/findings.md.
+reload_after_aer() {
+    suffer_aer failed && has_logged 'request_irq failed' && reload_cxgb4
+}
+
+reload_after_reset() {
+    suffer_reset && has_logged 'request_irq failed' && reload_cxgb4
+}
+
+# With its patch the netdev comes back by itself, though RDMA does not.
+resume_after_aer() {
+    suffer_aer successful && eventually ping -qc 1 -W 1 "$PEER_IP" && reload_cxgb4
+}
+
+resume_after_reset() {
+    suffer_reset && eventually ping -qc 1 -W 1 "$PEER_IP" && reload_cxgb4
 }

@@ -12,8 +12,19 @@ load ../recovery
 @test "mlx4-roce recovers" { expect_recovery mlx4-roce rxe recover_from_aer replug; }
 @test "mlx4-ib recovers" { expect_recovery mlx4-ib mlx4-ib recover_from_aer replug; }
 @test "tavor is replaced" { expect_recovery tavor tavor replug; }
-@test "cxgb4 is reset and replaced" { expect_recovery cxgb4 cxgb4 reset_function replug; }
-@test "cxgb4 recovers" { expect_recovery cxgb4 cxgb4 recover_from_aer; }
+
+# After a function reset, cxgb4 forgets the interrupts that it has given iw_cxgb4.
+LEAKED_IRQ="leaking at least 'eth0-iw_cxgb4"
+
+@test "cxgb4 works again after a reset, a PCIe error and a replacement" {
+    WARN=$LEAKED_IRQ expect_recovery cxgb4 cxgb4 reload_after_reset reload_after_aer replug
+}
+
+@test "with its patch, cxgb4's netdev recovers from a reset and a PCIe error" {
+    build_patched cxgb4-recovery-interrupts
+    MODULE=$PATCHED WARN=$LEAKED_IRQ expect_recovery cxgb4 cxgb4 \
+        resume_after_reset resume_after_aer
+}
 
 @test "the storage example loses no data" {
     run "$CHECKOUT/examples/nvme-failover.sh"

@@ -31,8 +31,7 @@ END
     run "${run[@]}" -- rnicemu-loopback </dev/null
     expect_status 120
     expect_line 'rdma_restrack_attach_task'
-    "$CHECKOUT/guest-driver/patched-module.sh" "$CHECKOUT/build/kernel" \
-        "$CHECKOUT/guest-driver/patches/mthca-zero-mr.patch" "$BATS_TEST_TMPDIR/fixed"
-    run "${run[@]}" --module "$BATS_TEST_TMPDIR/fixed/ib_mthca.ko" -- rnicemu-loopback </dev/null
+    build_patched mthca-zero-mr
+    run "${run[@]}" --module "$PATCHED" -- rnicemu-loopback </dev/null
     expect_status 0
 }

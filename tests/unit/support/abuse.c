@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #include "abuse.h"
 
+#include "engine/wire/fpdu.h"
 #include "engine/wire/roce.h"
 #include "engine/wire/tcp-segment.h"
 #include "forge-tcp.h"
@@ -120,36 +121,48 @@ static void send_frame(Pair *pair, Script *script)
     card_receive(pair->a.machine->card, exact, size);
 }
 
-/* Change the peer's latest frame, and mend its CRC so that it gets through. */
-static void forge_frame(Pair *pair, Script *script)
+void mend_frame(const Machine *machine, uint8_t *data, size_t size)
 {
-    size_t size = 0;
-    const void *last =
-        pair->b.machine->last_frame ?
-            g_bytes_get_data(pair->b.machine->last_frame, &size) :
-            NULL;
-    IbFrame forged;
+    TcpSegment segment;
+    IbFrame copy;
     Frame frame;
 
-    if (!last || size > sizeof(forged.data)) {
+    if (!port_parse(&machine->card->port, &frame, data, size)) {
         return;
     }
-    memcpy(forged.data, last, size);
+    if (size <= sizeof(copy.data) && ib_frame_parse(&(IbPacket){ 0 }, &frame)) {
+        memcpy(copy.data, data, size);
+        ib_frame_adopt(&copy, &frame);
+        ib_frame_seal(&copy);
+        memcpy(data, copy.data, size);
+    } else if (tcp_segment_parse(&segment, &frame)) {
+        if (segment.size > FPDU_TAGGED_HEADER &&
+            fpdu_size_at(segment.payload) == segment.size) {
+            fpdu_seal((uint8_t *)segment.payload, true);
+        }
+        tcp_segment_seal(data, &frame);
+    }
+}
+
+/* Change the peer's latest frame. */
+static void forge_frame(Pair *pair, Script *script)
+{
+    GBytes *last = pair->b.machine->last_frame;
+    size_t size;
+
+    if (!last) {
+        return;
+    }
+    g_autofree uint8_t *forged =
+        g_bytes_unref_to_data(g_bytes_ref(last), &size);
+
     for (unsigned changes = take(script, 1) % 8; changes; changes--) {
         size_t place = take(script, 1) % size;
 
-        forged.data[place] = take(script, 1);
+        forged[place] = take(script, 1);
     }
-    if (!port_parse(&pair->a.machine->card->port, &frame, forged.data, size)) {
-        return;
-    }
-    if (ib_frame_parse(&(IbPacket){ 0 }, &frame)) {
-        ib_frame_adopt(&forged, &frame);
-        ib_frame_seal(&forged);
-    } else if (frame_is_tcp(&frame)) {
-        tcp_segment_seal(forged.data, &frame);
-    }
-    card_receive(pair->a.machine->card, forged.data, size);
+    mend_frame(pair->a.machine, forged, size);
+    card_receive(pair->a.machine->card, forged, size);
 }
 
 static void forge_segment(Pair *pair, Script *script)
@@ -214,16 +227,20 @@ static void clear_rules(Pair *pair, Script *script)
     faults_clear(card_faults(pair->a.machine->card));
 }
 
+void reset_to_empty(Machine *machine)
+{
+    faults_clear(card_faults(machine->card));
+    card_reset(machine->card);
+    g_assert(!machine_objects(machine, NULL));
+    g_assert(!machine->card->memory_used);
+}
+
 static void check_recovery(Pair *pair)
 {
     End *end = &pair->a;
     const DriverOps *ops = end->driver->ops;
 
-    clear_rules(pair, NULL);
-    card_reset(end->machine->card);
-    g_assert(!machine_objects(end->machine, NULL));
-    g_assert(!end->machine->card->memory_used);
-
+    reset_to_empty(end->machine);
     memset(machine_at(end->machine, 0), 0, MAX_ALLOCATED);
     end->machine->allocated = PAGE;
     g_free(end->driver);

@@ -8,4 +8,10 @@
 /* Aborts if a reset leaves anything behind, or the card then fails to start. */
 void abuse_card(const DriverOps *ops, const uint8_t *script, size_t size);
 
+/* Set the checksums of a changed frame, so that it gets through to the card. */
+void mend_frame(const Machine *machine, uint8_t *data, size_t size);
+
+/* Aborts if the card keeps anything. */
+void reset_to_empty(Machine *machine);
+
 #endif

@@ -145,6 +145,7 @@ World *world_new(uint32_t seed)
     World *world = g_new0(World, 1);
 
     world->random = g_rand_new_with_seed(seed);
+    world->next_mac = 0x525400000001;
     world->in_flight = g_sequence_new(g_free);
     return world;
 }
@@ -201,7 +202,7 @@ Machine *world_add(World *world, const char *card, const char *properties)
                   .log = log_text },
         .world = world,
         .index = world->count,
-        .mac = mac_from_number(0x525400000001 + world->count),
+        .mac = mac_from_number(world->next_mac++),
         .address = ip_from_v4(0x0a000001 + world->count),
         /* Not from malloc, which under ASan would touch all of it. */
         .memory = mmap(NULL, MEMORY_SIZE, PROT_READ | PROT_WRITE,

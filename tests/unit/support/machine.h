@@ -46,6 +46,7 @@ struct World {
     GSequence *in_flight;
     uint64_t frame_serial;
     int64_t last_arrival;
+    uint64_t next_mac;
     unsigned count;
     Machine *machines[2];
 };
