@@ -5,7 +5,8 @@
 #   make test    run the tests (or only test-unit, or test-guest)
 #   make test-slow  run the long ones, and those with large packages
 #   make lint    check style and run the linters; "make format" mends the style
-#   make fuzz    fuzz the cards for FUZZ_SECONDS each
+#   make fuzz    fuzz the cards and readers for FUZZ_SECONDS each
+#   make soak    run each card under random faults, resets and reloads
 #   make bench   measure the cards beside rxe and siw
 #   make install install under PREFIX and DESTDIR; "make deb" makes a package
 #   make clean   remove build/; the cache outside the checkout stays

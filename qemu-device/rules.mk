@@ -4,6 +4,7 @@
 CARD_SOURCES := $(sort $(shell find qemu-device -name '*.c' ! -path 'qemu-device/qemu/*'))
 CARD_LIBS = $(call library_libs,glib-2.0) -lisal
 SHELL_OBJECTS := $(patsubst %.c,build/obj/%.o,$(wildcard qemu-device/qemu/*.c))
+SANITIZED_SHELL := $(SHELL_OBJECTS:build/obj/%=build/sanitized/%)
 
 build/libcards.a: $(CARD_SOURCES:%.c=build/obj/%.o)
 build/sanitized/libcards.a: $(CARD_SOURCES:%.c=build/sanitized/%.o)
@@ -19,8 +20,13 @@ QEMU_CFLAGS = $$(sed 's|^-isystem\([^/]\)|-isystem$(QEMU_BASE)/\1|' $(QEMU_BASE)
 $(SHELL_OBJECTS): build/obj/%.o: %.c $(QEMU_BASE)/.done
 	$(call show,CC) $(CC) $(QEMU_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+$(SANITIZED_SHELL): build/sanitized/%.o: %.c $(QEMU_BASE)/.done
+	$(call show,CC) $(CC) $(QEMU_CFLAGS) $(WARNINGS) -O1 -g $(SANITIZERS) -MMD -MP -c $< -o $@
+
 # The devices register themselves, so none of their names need meet QEMU's.
 build/devices.o: $(SHELL_OBJECTS) build/libcards.a
+build/sanitized/devices.o: $(SANITIZED_SHELL) build/sanitized/libcards.a
+build/devices.o build/sanitized/devices.o:
 	$(call show,LINK) $(LD) -r -o $@ $^ && objcopy --keep-global-symbol=none $@
 
 # QEMU's one patch is for speed alone. Its object replaces the cached one.
@@ -29,9 +35,10 @@ build/obj/stream.o: images/qemu-stream-batching.patch $(QEMU_BASE)/.done
 		$(CC) $(QEMU_CFLAGS) -iquote $(QEMU_SOURCE)/tree/net $(CFLAGS) -c $(@:.o=.c) -o $@
 
 # Renamed into place, because guests may be running from the old one.
-build/qemu-system-x86_64: build/devices.o build/obj/stream.o
+build/qemu-system-x86_64 build/sanitized/qemu-system-x86_64: %/qemu-system-x86_64: \
+		%/devices.o build/obj/stream.o
 	$(call show,LINK) here=$$PWD && cd $(QEMU_BASE) && \
-		$(CC) -o "$$here/$@.$$$$" $(^:%="$$here/%") \
+		$(CC) $(if $(findstring sanitized,$@),$(SANITIZERS)) -o "$$here/$@.$$$$" $(^:%="$$here/%") \
 			$$(grep -v /net_stream.c.o link.args) -lisal && \
 		mv "$$here/$@.$$$$" "$$here/$@"
 

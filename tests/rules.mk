@@ -5,6 +5,7 @@ DRIVER_SOURCES := $(filter-out %/suite.c %/rule-bench.c,$(wildcard tests/unit/su
 
 include tests/unit/rules.mk
 include tests/fuzz/rules.mk
+include tests/qemu/rules.mk
 include tests/bench/rules.mk
 
 REPORTS := build/reports
@@ -29,6 +30,13 @@ $(UNIT_REPORTS): $(REPORTS)/unit/%.tap: build/tests/% always
 $(GUEST_REPORTS) $(SLOW_REPORTS): $(REPORTS)/%.tap: tests/%.bats all always | packages-test
 	$(call show,TEST) MAKEFLAGS= bats --tap --timing $< </dev/null >$@ 2>&1 || \
 		grep -q '^not ok' $@ || echo "not ok - $< as a whole" >>$@
+
+SOAK_ROUNDS ?= 30
+SOAK_RUNS ?= 100
+
+.PHONY: soak
+soak: all
+	@tests/soak.sh $(SOAK_ROUNDS) $(SOAK_RUNS) $(SOAK_CARDS)
 
 .PHONY: demo
 demo: all

@@ -4,9 +4,11 @@
 Rounds are interleaved, so that a change in the host's load touches all alike.
 """
 import argparse
+import contextlib
 import json
 import os
 import re
+import resource
 import statistics
 import subprocess
 import sys
@@ -16,8 +18,10 @@ from collections import defaultdict
 import matplotlib.figure
 
 RNICEMU = 'build/rnicemu'
+TOOLS = 'build/bench/tools'
 SOFTWARE = ('rxe', 'siw')
 IDLE_SECONDS = 5
+MODES = ('pinned', 'busy')
 
 # The column of perftest's result, its scale, and iterations for software and cards.
 BANDWIDTH = {'column': 3, 'scale': 1, 'counts': (100, 3000), 'size': 65536}
@@ -31,9 +35,12 @@ TESTS = [
     {'name': 'messages/s', 'program': 'send_bw', 'mtu': 1500, 'size': 64,
      'column': 4, 'scale': 1e6, 'counts': (5000, 100000)},
 ]
+# With the host busy, one of each kind is enough to show a false time-out.
+BUSY_TESTS = [TESTS[number] for number in (0, 4, 7)]
 BOOT = 'boot, s'
+BOOT_WORK = 'boot without sleeps, s'
 IDLE = 'idle, % of a core'
-LOWER_IS_BETTER = ('send latency, µs', BOOT, IDLE)
+LOWER_IS_BETTER = ('send latency, µs', BOOT, BOOT_WORK, IDLE)
 
 
 def run(card, *arguments):
@@ -43,32 +50,47 @@ def run(card, *arguments):
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True).stdout
 
 
-def traffic(card):
+def traffic(card, tests, *options):
     script = ['. ./traffic.bash']
-    for number, test in enumerate(TESTS):
+    for number, test in enumerate(tests):
         # InfiniBand's MTU is the link's, whatever IPoIB has.
         script += [
             f'[[ $RDMA_NETDEV == ib* ]] || set_mtu {test["mtu"]}',
             f'echo; echo test {number}',
-            f'both peer1 "ib_{test["program"]} -d \\$RDMA_DEV -R -F -s {test["size"]}'
-            f' -n {test["counts"][card not in SOFTWARE]}" 2>&1']
-    output = run(card, '--peer', card, '--share', 'tests/guest/inside',
+            f'run_perftest peer1 {test["program"]} -R -s {test["size"]}'
+            f' -n {test["counts"][card not in SOFTWARE]} 2>&1']
+    output = run(card, '--peer', card, '--share', TOOLS, *options,
                  '--', 'bash', '-c', '\n'.join(script))
     parts = re.split(r'^test \d+$', output, flags=re.M)[1:]
-    for test, part in zip(TESTS, parts):
+    for test, part in zip(tests, parts + [''] * len(tests)):
         # Both ends may print a row; the worse figure counts.
         rows = re.findall(r'^ *\d+ +\d+(?:\s+\d+\.\d+)+', part, flags=re.M)
         if rows:
             yield test['name'], (max if test['name'] in LOWER_IS_BETTER else min)(
                 float(row.split()[test['column']]) * test['scale'] for row in rows)
         else:
-            print(f'{card} gave no result for {test["name"]}', file=sys.stderr)
+            sys.exit(f'{part}\n{card} gave no result for {test["name"]}')
 
 
-def boot_time(card):
-    start = time.monotonic()
+def boot_times(card):
+    """A driver's sleeps take no processor time."""
+    def used():
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+    start, before = time.monotonic(), used()
     run(card, '--', 'true')
-    return time.monotonic() - start
+    return [(BOOT, time.monotonic() - start), (BOOT_WORK, used() - before)]
+
+
+@contextlib.contextmanager
+def busy_host():
+    hogs = [subprocess.Popen(['sh', '-c', 'while :; do :; done']) for _ in range(2)]
+    try:
+        yield
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
 
 
 def idle_share(card):
@@ -95,31 +117,42 @@ def idle_share(card):
 
 
 def measure(cards, rounds):
-    guests = defaultdict(lambda: defaultdict(list))
-    engine = defaultdict(lambda: defaultdict(list))
+    """Samples by their kind, their measure and their card."""
+    samples = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+
+    def keep(kind, card, figures):
+        for name, value in figures:
+            samples[kind][name][card].append(value)
     for number in range(rounds):
         for card in cards:
             print(f'round {number + 1} of {rounds}: {card}', file=sys.stderr)
-            for name, value in traffic(card):
-                guests[name][card].append(value)
-            guests[BOOT][card].append(boot_time(card))
-            if not number:
-                guests[IDLE][card].append(idle_share(card))
+            keep('guests', card, traffic(card, TESTS))
+            keep('guests', card, boot_times(card))
         for line in subprocess.check_output(['build/bench/engine']).splitlines():
             figure = json.loads(line)
-            engine[figure['measure']][figure['card']].append(figure['value'])
-    return guests, engine
+            keep('engine', figure['card'], [(figure['measure'], figure['value'])])
+    for card in cards:
+        print(f'idle, pinned and on a busy host: {card}', file=sys.stderr)
+        keep('guests', card, [(IDLE, idle_share(card))])
+        if card not in SOFTWARE:
+            keep('pinned', card, traffic(card, TESTS, '--pin'))
+            with busy_host():
+                keep('busy', card, traffic(card, BUSY_TESTS))
+    return samples
 
 
-def summarize(samples, baselines):
+def summarize(samples, kind, baselines):
     rows = []
-    for name, by_card in samples.items():
+    for name, by_card in samples[kind].items():
         medians = {card: statistics.median(values) for card, values in by_card.items()}
         known = [medians[card] for card in baselines if card in medians]
         best = (min if name in LOWER_IS_BETTER else max)(known, default=None)
-        rows += [{'measure': name, 'card': card, 'median': medians[card],
-                  'samples': values, 'ratio': medians[card] / best if best else None}
-                 for card, values in by_card.items()]
+        for card, values in by_card.items():
+            rows.append({'measure': name, 'card': card, 'median': medians[card],
+                         'samples': values,
+                         'ratio': medians[card] / best if best else None})
+            rows[-1].update((mode, value) for mode in MODES
+                            for value in samples[mode][name][card])
     return rows
 
 
@@ -127,14 +160,15 @@ def short(value):
     return f'{value:,.0f}' if value >= 100 else f'{value:.3g}'
 
 
-def table(rows):
-    lines = ['| Measure | Card | Median | Range | Ratio |', '|---|---|---|---|---|']
+def table(rows, modes=()):
+    lines = [['Measure', 'Card', 'Median', 'Range', 'Ratio', *map(str.title, modes)]]
+    lines.append(['---'] * len(lines[0]))
     for row in rows:
-        ratio = f'{row["ratio"]:.3g}' if row['ratio'] else ''
-        lines.append(f'| {row["measure"]} | {row["card"]} | {short(row["median"])} | '
-                     f'{short(min(row["samples"]))} to {short(max(row["samples"]))} | '
-                     f'{ratio} |')
-    return '\n'.join(lines)
+        lines.append([row['measure'], row['card'], short(row['median']),
+                      f'{short(min(row["samples"]))} to {short(max(row["samples"]))}',
+                      f'{row["ratio"]:.3g}' if row['ratio'] else '',
+                      *(short(row[mode]) if mode in row else '' for mode in modes)])
+    return '\n'.join(f'| {" | ".join(cells)} |' for cells in lines)
 
 
 def plot(rows, path):
@@ -155,14 +189,15 @@ def main():
     parser.add_argument('--rounds', type=int, default=3)
     parser.add_argument('cards', nargs='+')
     options = parser.parse_args()
-    guests, engine = measure([*SOFTWARE, *options.cards], options.rounds)
+    subprocess.run(['tests/guest/stage-tools.sh', TOOLS], check=True)
+    samples = measure([*SOFTWARE, *options.cards], options.rounds)
     results = {'format': 'rnicemu-bench', 'version': 1,
-               'guests': summarize(guests, SOFTWARE),
-               'engine': summarize(engine, ['copy and CRC'])}
+               'guests': summarize(samples, 'guests', SOFTWARE),
+               'engine': summarize(samples, 'engine', ['copy and CRC'])}
     with open('build/bench/results.json', 'w') as file:
         json.dump(results, file, indent=1)
     plot(results['guests'], 'build/bench/results.svg')
-    text = f'{table(results["guests"])}\n\n{table(results["engine"])}\n'
+    text = f'{table(results["guests"], MODES)}\n\n{table(results["engine"])}\n'
     with open('build/bench/results.md', 'w') as file:
         file.write(text)
     print(text)

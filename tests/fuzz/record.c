@@ -11,6 +11,7 @@
 #include "models/model.h"
 #include "tests/fuzz/transcript.h"
 #include "tests/unit/support/machine.h"
+#include "tests/unit/support/wrap.h"
 
 /* Memory is recorded in lines, and only where a replay would not have it. */
 #define LINE 64
@@ -126,10 +127,6 @@ static Step first_step(GString *text, const CardType *type,
     return (Step){ STEP_CARD, 0, mac_number(&config->mac), (uint8_t *)text->str,
                    text->len };
 }
-
-/* The linker chooses these names. rules.mk finds the list here. */
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl*) */
-#define WRAP(name) __typeof__(name) __real_##name, __wrap_##name
 
 WRAP(card_new);
 Card *__wrap_card_new(const CardType *type, Host *host,
@@ -247,4 +244,3 @@ void __wrap_faults_clear(Faults *faults)
     __real_faults_clear(faults);
     note(faults, (Step){ STEP_CLEAR_RULES });
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl*) */

@@ -9,7 +9,6 @@ TARGET_SOURCES := $(addprefix tests/fuzz/,targets.c replay.c transcript.c) \
 	$(wildcard ci/timeline/*.c ci/channel/sink.c) ci/wrap.c ci/run/say.c ci/run/xml.c
 FUZZ_SOURCES := tests/fuzz/fuzz.c tests/fuzz/mutate.c $(TARGET_SOURCES) $(CARD_SOURCES) \
 	$(DRIVER_SOURCES)
-FUZZ_LIBS = $(CARD_LIBS) $(call library_libs,check json-glib-1.0) -lm
 
 build/tests/test-corpus: $(TARGET_SOURCES:%.c=build/sanitized/%.o)
 
@@ -18,7 +17,7 @@ build/fuzz/obj/%.o: %.c | packages-test
 		-MMD -MP -c $< -o $@
 
 build/fuzz/fuzz: $(FUZZ_SOURCES:%.c=build/fuzz/obj/%.o)
-	$(call show,LINK) clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(FUZZ_LIBS)
+	$(call show,LINK) clang $(SANITIZERS) -fsanitize=fuzzer -o $@ $^ $(TEST_LIBS)
 
 COVERAGE_FLAGS := -fprofile-instr-generate -fcoverage-mapping
 
@@ -26,7 +25,7 @@ build/fuzz/counted/%.o: %.c | packages-test
 	$(call show,CC) clang $(BASE_CFLAGS) $(COVERAGE_FLAGS) -MMD -MP -c $< -o $@
 
 build/fuzz/count: $(FUZZ_SOURCES:%.c=build/fuzz/counted/%.o)
-	$(call show,LINK) clang $(COVERAGE_FLAGS) -fsanitize=fuzzer -o $@ $^ $(FUZZ_LIBS)
+	$(call show,LINK) clang $(COVERAGE_FLAGS) -fsanitize=fuzzer -o $@ $^ $(TEST_LIBS)
 
 SEEDING_TESTS := $(filter-out %/test-corpus,$(UNIT_TESTS:build/tests/%=build/fuzz/seeded/%))
 build/fuzz/seeded/test-actions: export FUZZ_TRACES = 1
@@ -34,8 +33,8 @@ build/fuzz/seeded/test-actions: export FUZZ_TRACES = 1
 $(SEEDING_TESTS): build/fuzz/seeded/%: build/sanitized/tests/unit/%.o \
 		build/sanitized/tests/fuzz/record.o build/sanitized/tests/fuzz/transcript.o \
 		| build/sanitized/libsupport.a build/sanitized/libcards.a
-	$(call show,SEED) $(CC) $(SANITIZERS) -o $@ $^ $| $(FUZZ_LIBS) \
-			$$(sed -n 's/^WRAP(\(.*\));/-Wl,--wrap=\1/p' tests/fuzz/record.c) && \
+	$(call show,SEED) $(CC) $(SANITIZERS) -o $@ $^ $| $(TEST_LIBS) \
+			$(call wraps_in,tests/fuzz/record.c) && \
 		mkdir -p build/fuzz/seeds/trace && FUZZ_SEEDS=build/fuzz/seeds CK_VERBOSITY=silent $@
 
 .PHONY: fuzz fuzz-coverage $(FUZZ_TARGETS:%=fuzz-%)

@@ -15,7 +15,7 @@ for way in $WAYS; do
 done
 END
     for way in "${@:3}"; do
-        expect_step "$1" "$way" '^the card works again$'
+        expect_step "$1" "$way" '^the (card|netdev) works again$'
     done
     recall "$1"
     expect_status 0

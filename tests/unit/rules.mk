@@ -4,13 +4,16 @@
 UNIT_TESTS := $(patsubst tests/unit/%.c,build/tests/%,$(wildcard tests/unit/test-*.c))
 UNIT_SUPPORT := $(patsubst %.c,build/sanitized/%.o,$(wildcard tests/unit/support/*.c))
 
+TEST_LIBS = $(CARD_LIBS) $(call library_libs,check json-glib-1.0) -lm
+# The linker's options for a file that uses support/wrap.h.
+wraps_in = $$(sed -n 's/^WRAP(\(.*\));/-Wl,--wrap=\1/p' $1)
+
 build/sanitized/libsupport.a: $(UNIT_SUPPORT)
 	$(call show,AR) rm -f $@ && $(AR) rcs $@ $^
 
 $(UNIT_TESTS): build/tests/%: build/sanitized/tests/unit/%.o \
 		build/sanitized/libsupport.a build/sanitized/libcards.a
-	$(call show,LINK) $(CC) $(SANITIZERS) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
-		$(CARD_LIBS) $(call library_libs,check json-glib-1.0) -lm
+	$(call show,LINK) $(CC) $(SANITIZERS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(TEST_LIBS)
 
 # This one reads the headers of the fetched kernel.
 LAYOUT_TEST := $(addprefix build/,sanitized/tests/unit/test-mlx5-layouts.o \

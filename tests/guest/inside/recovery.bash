@@ -21,12 +21,19 @@ has_logged() {
 # Endless RDMA requests from the kernel. If a program has a connection when the
 # device goes, Linux 7.3 reports a leaked GID entry, and may then oops.
 start_traffic() {
-    local disk
+    local disk load
     dmesg -C
     rm -f /tmp/pings
-    on peer1 'rnicemu-nvme serve' &&
-        disk=$(rnicemu-nvme connect "$PEER_IP" -Q 16 | tail -n 1) || return
-    while dd if="$disk" of=/dev/null bs=64k count=64 iflag=direct status=none; do
+    if [[ $RDMA_DEV == mthca* ]]; then
+        # NVMe needs fast registration, which Tavor lacks. IPoIB does not.
+        load=(ping -qf -c 20 -s 8000 -w 5 "$PEER_IP")
+    else
+        on peer1 'rnicemu-nvme serve' &&
+            disk=$(rnicemu-nvme connect "$PEER_IP" -Q 16 | tail -n 1) &&
+            [[ $disk ]] || return
+        load=(dd if="$disk" of=/dev/null bs=64k count=64 iflag=direct status=none)
+    fi
+    while "${load[@]}" >/dev/null; do
         echo >>/tmp/pings
     done &
     traffic=$!
@@ -97,10 +104,14 @@ reload_after_reset() {
 }
 
 # With its patch the netdev comes back by itself, though RDMA does not.
+netdev_works_again() {
+    eventually ping -qc 1 -W 1 "$PEER_IP" && echo 'the netdev works again'
+}
+
 resume_after_aer() {
-    suffer_aer successful && eventually ping -qc 1 -W 1 "$PEER_IP" && reload_cxgb4
+    suffer_aer successful && netdev_works_again
 }
 
 resume_after_reset() {
-    suffer_reset && eventually ping -qc 1 -W 1 "$PEER_IP" && reload_cxgb4
+    suffer_reset && netdev_works_again
 }

@@ -9,9 +9,18 @@ load ../recovery
 
 @test "erdma-iwarp is replaced" { expect_recovery erdma-iwarp erdma-iwarp replug; }
 @test "mlx5-fpga is replaced" { expect_recovery mlx5-fpga rxe replug; }
-@test "mlx4-roce recovers" { expect_recovery mlx4-roce rxe recover_from_aer replug; }
-@test "mlx4-ib recovers" { expect_recovery mlx4-ib mlx4-ib recover_from_aer replug; }
 @test "tavor is replaced" { expect_recovery tavor tavor replug; }
+
+# mlx4_ib means to be silent on a dead card, but tests its state wrongly.
+DRAIN='failed to drain (send|recv) queue: -5'
+
+@test "mlx4-roce recovers" {
+    WARN=$DRAIN expect_recovery mlx4-roce rxe recover_from_aer replug
+}
+
+@test "mlx4-ib recovers" {
+    WARN=$DRAIN expect_recovery mlx4-ib mlx4-ib recover_from_aer replug
+}
 
 # After a function reset, cxgb4 forgets the interrupts that it has given iw_cxgb4.
 LEAKED_IRQ="leaking at least 'eth0-iw_cxgb4"
@@ -22,8 +31,8 @@ LEAKED_IRQ="leaking at least 'eth0-iw_cxgb4"
 
 @test "with its patch, cxgb4's netdev recovers from a reset and a PCIe error" {
     build_patched cxgb4-recovery-interrupts
-    MODULE=$PATCHED WARN=$LEAKED_IRQ expect_recovery cxgb4 cxgb4 \
-        resume_after_reset resume_after_aer
+    MODULE=$PATCHED expect_recovery cxgb4 cxgb4 resume_after_reset
+    MODULE=$PATCHED expect_recovery cxgb4 cxgb4 resume_after_aer
 }
 
 @test "the storage example loses no data" {
