@@ -13,6 +13,7 @@
 #include "ci/run/switch.h"
 
 #define TUN "/dev/net/tun"
+#define CABLE_BUFFER (2 << 20)
 
 bool network_exists(const Options *options)
 {
@@ -49,10 +50,19 @@ static bool add_tap(Switch *network, const char *name, GError **error)
     return true;
 }
 
+/* With a large buffer, as far as the host allows it, the cards wait less for
+ * each other. */
 static bool make_cable(int ends[2], GError **error)
 {
-    return !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) ||
-           fail(error, "cannot join the guests: %s", g_strerror(errno));
+    const int size = CABLE_BUFFER;
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+        return fail(error, "cannot join the guests: %s", g_strerror(errno));
+    }
+    for (unsigned i = 0; i < 2; i++) {
+        setsockopt(ends[i], SOL_SOCKET, SO_SNDBUF, &size, sizeof(size));
+    }
+    return true;
 }
 
 bool network_start(const Options *options, int wires[MAX_GUESTS],

@@ -10,8 +10,11 @@
 #include "ci/run/network.h"
 #include "ci/run/say.h"
 
-/* x86-64-v2. Emulated vector instructions beyond it are slower than none. */
-#define EMULATED_CPU "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt"
+/*
+ * x86-64-v2. Emulated vector instructions beyond it are slower than none.
+ * Without RDRAND, the first reader of /dev/urandom spins for up to a minute.
+ */
+#define EMULATED_CPU "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand"
 
 /*
  * The syslog format tells the kernel's lines from those of programs. The boot

@@ -45,7 +45,7 @@ LOWER_IS_BETTER = ('send latency, µs', BOOT, BOOT_WORK, IDLE)
 
 def run(card, *arguments):
     return subprocess.run(
-        [RNICEMU, 'run', '--accel', 'tcg', '--timeout', '15m', '--device', card,
+        [RNICEMU, 'run', '--accel', 'tcg', '--timeout', os.getenv('BENCH_TIMEOUT', '10m'), '--device', card,
          *arguments],
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True).stdout
 
@@ -57,8 +57,8 @@ def traffic(card, tests, *options):
         script += [
             f'[[ $RDMA_NETDEV == ib* ]] || set_mtu {test["mtu"]}',
             f'echo; echo test {number}',
-            f'run_perftest peer1 {test["program"]} -R -s {test["size"]}'
-            f' -n {test["counts"][card not in SOFTWARE]} 2>&1']
+            f'ITERATIONS={test["counts"][card not in SOFTWARE]}',
+            f'run_perftest peer1 {test["program"]} -R -s {test["size"]} 2>&1 || exit']
     output = run(card, '--peer', card, '--share', TOOLS, *options,
                  '--', 'bash', '-c', '\n'.join(script))
     parts = re.split(r'^test \d+$', output, flags=re.M)[1:]
@@ -205,4 +205,5 @@ def main():
     print('The results are in build/bench/, as a table, JSON and a plot.')
 
 
-main()
+if __name__ == '__main__':
+    main()

@@ -22,6 +22,7 @@ step ping6 ping -c 1 -M do -s 4000 "$PEER_IP6"
 step machine sh -c 'nproc; ls /sys/class/iommu; grep MemTotal /proc/meminfo; ulimit -l'
 step parameter sh -c 'modprobe brd && cat /sys/module/brd/parameters/rd_nr'
 step names sh -c 'cat /etc/nvme/hostnqn; rnicemu-ctl exec peer1 cat /etc/nvme/hostnqn'
+step random sh -c 'dmesg | grep crng'
 step up-again rnicemu-ctl up
 
 head -c 1000000 /dev/urandom >/tmp/data
@@ -95,6 +96,11 @@ END
 @test "each guest has an NVMe host name of its own" {
     recall pair names
     [[ ${lines[0]} == nqn.* && ${lines[1]} == nqn.* && ${lines[0]} != "${lines[1]}" ]]
+}
+
+@test "the kernel has its entropy from the start" {
+    recall pair random
+    expect_line '^\[ *[0-9.]+\] random: crng init done'
 }
 
 @test "rnicemu-ctl up can be repeated" {

@@ -10,7 +10,7 @@
 #include "engine/port/port.h"
 #include "engine/wire/tcp-segment.h"
 
-#define TCP_RECEIVE_BUFFER (256 << 10)
+#define TCP_RECEIVE_BUFFER (1 << 20)
 /* For the queued bytes of a stack. Past it, a connection keeps one chunk. */
 #define TCP_MEMORY_LIMIT (64 << 20)
 #define TCP_NO_PSN (-1)

@@ -51,9 +51,9 @@ patient_client() {
     echo "env LD_PRELOAD=/share/await-listener.so SERVER_GUEST=$1"
 }
 
-# usage: run_perftest SERVER NAME [OPTION...]
+# usage: [ITERATIONS=N] run_perftest SERVER NAME [OPTION...]
 run_perftest() {
-    local test="ib_$2 -d \$RDMA_DEV -x \$RDMA_GID_INDEX -F -n 20 ${*:3}"
+    local test="ib_$2 -d \$RDMA_DEV -x \$RDMA_GID_INDEX -F -n ${ITERATIONS:-20} ${*:3}"
     serve_and_call "$1" "$test" "$(patient_client "$1") $test \$PEER_IP"
 }
 
