@@ -58,6 +58,35 @@ has_ended() {
     expect_line '^restored'
 }
 
+@test "the shell opens a terminal in a peer" {
+    {
+        eventually grep -qs 'root@main' screen
+        printf 'rnicemu-ctl exec peer1; echo "back $?"\r'
+        eventually grep -qs 'root@peer1' screen
+        printf 'echo "$HOSTNAME $(stty size)"; exit 7\r'
+        eventually grep -qs 'back 7' screen
+        printf 'exit 0\r'
+        eventually grep -qs '^ended' screen
+    } | SHELL=/bin/bash script -qfc 'stty rows 33 cols 101
+        rnicemu run --timeout 5m --device siw --peer siw; echo "ended $?"' screen
+    run cat screen
+    expect_line 'peer1 33 101'
+    expect_line '^ended 0'
+}
+
+@test "--pin needs a processor for each guest, and puts the card before the guest" {
+    local first threads
+    first=$(grep -Po 'Cpus_allowed_list:\s*\K\d+' /proc/self/status)
+    run -125 taskset -c "$first" rnicemu run --pin --device siw --peer siw -- true
+    expect_line 'needs a host processor for each of the 2 guests'
+    {
+        eventually grep -qs running output
+        ps -L -o cls= -p "$(pgrep -f "qemu-system.*pinned=$$ *\$")" >classes
+    } | guest --pin --device siw --no-probe --append "pinned=$$" -- sh -c 'echo running; cat' >output
+    threads=$(xargs <classes)
+    [[ $threads == TS*IDL* ]]
+}
+
 @test "runs go on side by side, and no signal leaves anything behind" {
     local -A runner qemu
     mkdir scratch
