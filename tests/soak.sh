@@ -27,7 +27,9 @@ soak() {
     runner=$!
     while read -r line <&3; do
         if [[ $line == round* ]]; then
-            qemu=$(pgrep -P $runner -f 'mac=52:54:00:77:00:01') && last=$(heap_of "$qemu") || true
+            if qemu=$(pgrep -P $runner -f 'mac=52:54:00:77:00:01'); then
+                last=$(heap_of "$qemu") || last=$middle
+            fi
             [[ $line != "round $(((rounds + 1) / 2)):"* ]] || middle=$last
         fi
         echo "$1: $line, heap $last KiB"

@@ -12,7 +12,7 @@
 
 /*
  * x86-64-v2. Emulated vector instructions beyond it are slower than none.
- * Without RDRAND, the first reader of /dev/urandom spins for up to a minute.
+ * RDRAND spares the kernel from spinning for its entropy.
  */
 #define EMULATED_CPU "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+rdrand"
 

@@ -90,7 +90,7 @@ static bool dma_read(Host *host, uint64_t address, void *data, size_t size)
                       MIN(LINE, size - at) };
         uint8_t *replayed = recording->replayed_memory + step.number;
 
-        if (memcmp(replayed, step.bytes, step.size)) {
+        if (memcmp(replayed, step.bytes, step.size) != 0) {
             memcpy(replayed, step.bytes, step.size);
             transcript_add(recording->transcript, step);
         }

@@ -12,16 +12,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define AWAIT                                              \
-    "until [[ $(rdma res show cm_id state LISTEN) ]]; do " \
-    "((SECONDS < 60)) || exit; done"
+static char await[] = "until [[ $(rdma res show cm_id state LISTEN) ]]; do "
+                      "((SECONDS < 60)) || exit; done";
 
 int rdma_connect(struct rdma_cm_id *id, struct rdma_conn_param *conn_param)
 {
     __typeof__(rdma_connect) *real = dlsym(RTLD_NEXT, "rdma_connect");
     char *words[] = { "rnicemu-ctl", "exec", getenv("SERVER_GUEST"),
                       "--",          "bash", "-c",
-                      AWAIT,         NULL };
+                      await,         NULL };
     int status;
     pid_t pid;
 

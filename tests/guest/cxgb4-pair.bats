@@ -19,6 +19,7 @@ flap() {
         reaches $PEER_IP
 }
 step flap flap
+step temperature cat /sys/class/thermal/thermal_zone0/temp
 step unload modprobe -r iw_cxgb4 cxgb4
 step left rnicemu-ctl objects
 step reload rnicemu-ctl up
@@ -44,6 +45,10 @@ END
 @test "cxgb4 reports that its link goes and comes" {
     expect_step pair flap 'link down'
     expect_line "$PING_RESULT"
+}
+
+@test "cxgb4 has a temperature, so Linux does not keep asking for it" {
+    expect_step pair temperature '^45000$'
 }
 
 @test "unloading leaves nothing in cxgb4, which then works at MTU 9000" {

@@ -7,6 +7,7 @@
 #define QUEUE(number) (0x400 | (number))
 
 enum {
+    SENSORS = DEVICE(0x11),
     PORT_CAPS32 = FUNCTION(0x3a),
     INTERRUPT_THRESHOLD = QUEUE(0x01),
     REPLY_QUEUE = QUEUE(0x11),
@@ -29,6 +30,9 @@ static const struct {
     { DEVICE(0x02), T6_MAX_TIDS },
     { DEVICE(0x03), 64 }, /* a connection's credits */
     { DEVICE(0x0b), T6_FIRMWARE_VERSION },
+    /* Without a temperature, Linux keeps asking, and can stall in its mailbox.
+     */
+    { SENSORS, 45 },
     { DEVICE(0x13), IWARP_MAX_READ_DEPTH },
     { DEVICE(0x14), IWARP_MAX_READ_DEPTH *T6_MAX_TIDS },
     { DEVICE(0x17), true },    /* adapter memory is written by DMA */
@@ -62,6 +66,11 @@ static unsigned name_in(const uint8_t *parameter)
 
 static bool get(uint8_t *parameter)
 {
+    /* Only the first sensor, the thermometer, is there. */
+    if (name_in(parameter) == SENSORS &&
+        field_get(parameter, t6_parameter.queue)) {
+        return false;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
         if (constants[i].name == name_in(parameter)) {
             field_set(parameter, t6_parameter.value, constants[i].value);
