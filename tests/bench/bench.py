@@ -45,7 +45,7 @@ LOWER_IS_BETTER = ('send latency, µs', BOOT, BOOT_WORK, IDLE)
 
 def run(card, *arguments):
     return subprocess.run(
-        [RNICEMU, 'run', '--accel', 'tcg', '--timeout', os.getenv('BENCH_TIMEOUT', '10m'), '--device', card,
+        [RNICEMU, 'run', '--accel', 'tcg', '--timeout', '10m', '--device', card,
          *arguments],
         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True).stdout
 
