@@ -6,5 +6,5 @@ set -euo pipefail
 here=$(dirname "$0")
 mkdir -p "$1"
 cp "$here"/inside/* "$1"
-cc -D_GNU_SOURCE -Wall -Wextra -Werror -shared -fPIC -o "$1/await-listener.so" \
-    "$here/await-listener.c"
+cc -D_GNU_SOURCE -Wall -Wextra -Werror -shared -fPIC -o "$1/perftest-order.so" \
+    "$here/perftest-order.c"

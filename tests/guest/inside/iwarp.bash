@@ -107,7 +107,7 @@ kill_peer_guest() {
     before=$(requests)
     on peer1 "exec $test" >/dev/null 2>&1 &
     within 60 listens peer1 || return
-    on main "exec timeout 120 $(patient_client peer1) $test \$PEER_IP" &
+    on main "exec timeout 120 $(in_order_with peer1) $test \$PEER_IP" &
     within 60 has_requests $((before + 1000)) || return
     rnicemu-ctl power peer1 off
     wait $!

@@ -46,15 +46,16 @@ run_pingpong() {
     both "$1" "ibv_$2_pingpong -d \$RDMA_DEV -g \$RDMA_GID_INDEX -n 50 -e ${*:3}"
 }
 
-# usage: patient_client SERVER. What goes before a perftest client; see await-listener.c.
-patient_client() {
-    echo "env LD_PRELOAD=/share/await-listener.so SERVER_GUEST=$1"
+# usage: in_order_with GUEST. What goes before perftest; see perftest-order.c.
+in_order_with() {
+    echo "env LD_PRELOAD=/share/perftest-order.so OTHER_GUEST=$1"
 }
 
 # usage: [ITERATIONS=N] run_perftest SERVER NAME [OPTION...]
 run_perftest() {
     local test="ib_$2 -d \$RDMA_DEV -x \$RDMA_GID_INDEX -F -n ${ITERATIONS:-20} ${*:3}"
-    serve_and_call "$1" "$test" "$(patient_client "$1") $test \$PEER_IP"
+    serve_and_call "$1" "$(in_order_with "$(other "$1")") $test" \
+        "$(in_order_with "$1") $test \$PEER_IP"
 }
 
 run_nvme() {
