@@ -26,17 +26,17 @@ soak() {
         --timeout "$((rounds + 1))m" --env SOAK_SEED="$seed" -- bash soak.bash "$rounds" </dev/null)
     runner=$!
     while read -r line <&3; do
-        if [[ $line == round* ]]; then
-            if qemu=$(pgrep -P $runner -f 'mac=52:54:00:77:00:01'); then
-                last=$(heap_of "$qemu") || last=$middle
-            fi
+        # After the last round, QEMU may be gone already.
+        if [[ $line == round* && $line != "round $rounds:"* ]]; then
+            qemu=$(pgrep -P $runner -f 'mac=52:54:00:77:00:01')
+            last=$(heap_of "$qemu")
             [[ $line != "round $(((rounds + 1) / 2)):"* ]] || middle=$last
         fi
         echo "$1: $line, heap $last KiB"
     done
     wait $runner
     echo "$1: the heap went from $middle to $last KiB"
-    ((last - middle < most_growth))
+    ((middle && last && last - middle < most_growth))
 }
 
 cards=("$@")

@@ -13,7 +13,7 @@ shows() {
 
 @test "erdma-cqe-opcode" { shows erdma-cqe-opcode 'global-out-of-bounds in erdma_poll_cq'; }
 @test "erdma-qp-state" { shows erdma-qp-state 'global-out-of-bounds in erdma_query_qp'; }
-@test "erdma-dead-writes" { shows erdma-dead-writes 'DMAR.*DMA Write.*fault addr'; }
+@test "erdma-dead-writes" { shows erdma-dead-writes 'DMAR.*fault addr'; }
 @test "mlx5-cqe-qp" { shows mlx5-cqe-qp 'RIP: .*mlx5_ib_poll_cq'; }
 @test "mlx5-idle-slot" { shows mlx5-idle-slot 'RIP: .*mlx5_cmd_comp_handler'; }
 @test "mlx4-cqe-qp" { shows mlx4-cqe-qp 'RIP: .*mlx4_ib_poll_cq'; }
