@@ -40,11 +40,13 @@ print(hex(made.query(1)[0].qkey))'
     expect_output 0x0
 }
 
+# It is a race, which the oops ends.
 @test "removing a device under rdma_cm oopses, with no card at all" {
     # shellcheck disable=SC2016 # the guest expands it
-    run -120 guest --device rxe -- bash -c 'rping -s -a $SELF_IP &
+    run -120 guest --device rxe -- bash -c 'for _ in {1..30}; do
+        rping -s -a $SELF_IP &
         until [[ $(rdma res show cm_id state LISTEN) ]]; do :; done
-        chrt -f 50 rdma link delete rxe0; sleep infinity' </dev/null
+        chrt -f 50 rdma link delete rxe0; wait; rnicemu-ctl up; done' </dev/null
     expect_line 'GID entry ref leak'
     expect_line free_gid_work
 }
