@@ -22,6 +22,7 @@ shows() {
 @test "mlx4-rx-length" { shows mlx4-rx-length 'out-of-bounds in mlx4_en_process_rx_cq'; }
 @test "tavor-wqe" { shows tavor-wqe 'reported a bug'; }
 @test "tavor-no-buffer" { shows tavor-no-buffer 'RIP: .*mthca_stop_catas_poll'; }
+@test "cxgb4-failed-probe" { shows cxgb4-failed-probe 'RIP: .*cxgb4_free_msix_idx'; }
 @test "cxgb4-read-status" { shows cxgb4-read-status '^status 0'; }
 @test "cxgb4-stray-read" { shows cxgb4-stray-read 'RIP: .*poll_cq'; }
 @test "cxgb4-cqe-index" { shows cxgb4-cqe-index 'KASAN: .* in poll_cq'; }
