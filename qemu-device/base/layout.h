@@ -90,4 +90,17 @@ static inline void field_copy(void *to, const void *from, Field field)
     field_set(to, field, field_get(from, field));
 }
 
+typedef struct FieldValue {
+    Field field;
+    uint64_t value;
+} FieldValue;
+
+static inline void fields_set(void *data, const FieldValue *settings,
+                              size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        field_set(data, settings[i].field, settings[i].value);
+    }
+}
+
 #endif

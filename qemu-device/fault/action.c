@@ -50,8 +50,8 @@ void action_alter(const Action *action, const Record *records, size_t count)
     }
 }
 
-bool action_parameter(const Action *action, const Event *event,
-                      const char *name, uint64_t *value)
+static bool find_parameter(const Action *action, const Event *event,
+                           const char *name, uint64_t *value)
 {
     const EventValue *given = value_find(action->parameters, name);
 
@@ -60,4 +60,16 @@ bool action_parameter(const Action *action, const Event *event,
         return true;
     }
     return event && event_get(event, name, value);
+}
+
+void action_fill(const Action *action, const Event *event, const Field *fields,
+                 uint8_t *data)
+{
+    for (; fields && fields->name; fields++) {
+        uint64_t value;
+
+        if (find_parameter(action, event, fields->name, &value)) {
+            field_set(data, *fields, value);
+        }
+    }
 }

@@ -50,9 +50,12 @@ static inline bool action_is(const Action *action, ActionKind kind)
  */
 void action_alter(const Action *action, const Record *records, size_t count);
 
-/* "with.NAME", or else the event's value of that name. @event may be NULL. */
-bool action_parameter(const Action *action, const Event *event,
-                      const char *name, uint64_t *value);
+/*
+ * Set each field that "with.NAME" gives, or else the event's value of that
+ * name. @event and @fields may be NULL.
+ */
+void action_fill(const Action *action, const Event *event, const Field *fields,
+                 uint8_t *data);
 
 /* Indexed by ActionKind, and ends with a NULL name. */
 extern const Name action_names[];

@@ -11,6 +11,22 @@ typedef struct PendingEmit {
     uint8_t parameters[EMIT_RECORD_SIZE];
 } PendingEmit;
 
+static void run_emit(Card *card, const Emit *emit, const uint8_t *parameters)
+{
+    if (emit->run) {
+        emit->run(card, parameters);
+        return;
+    }
+    for (unsigned i = 0; i < card->object_tables->len; i++) {
+        const Objects *objects = g_ptr_array_index(card->object_tables, i);
+
+        if (g_str_equal(objects->kind, emit->kind)) {
+            objects_visit(objects, field_get(parameters, *emit->parameters),
+                          emit->visit);
+        }
+    }
+}
+
 static void run_emits(void *opaque)
 {
     Card *card = opaque;
@@ -22,7 +38,7 @@ static void run_emits(void *opaque)
         if (emit->event >= EMIT_AER_NONFATAL) {
             host->report_pcie_error(host, emit->event == EMIT_AER_FATAL);
         } else if (!card->bus.halted) {
-            card->model->emits[emit->event].run(card, emit->parameters);
+            run_emit(card, &card->model->emits[emit->event], emit->parameters);
         }
     }
 }
@@ -30,17 +46,11 @@ static void run_emits(void *opaque)
 /* Not now: the rule has fired in the middle of something else. */
 static void emit_soon(Card *card, const Action *action, const Event *event)
 {
-    const Field *field = action->event < EMIT_AER_NONFATAL ?
-                             card->model->emits[action->event].parameters :
-                             NULL;
     PendingEmit emit = { action->event };
 
-    for (; field && field->name; field++) {
-        uint64_t value;
-
-        if (action_parameter(action, event, field->name, &value)) {
-            field_set(emit.parameters, *field, value);
-        }
+    if (action->event < EMIT_AER_NONFATAL) {
+        action_fill(action, event, card->model->emits[action->event].parameters,
+                    emit.parameters);
     }
     if (card->emits.length < MAX_PENDING_EMITS) {
         g_queue_push_tail(&card->emits, g_memdup2(&emit, sizeof(emit)));
@@ -62,7 +72,7 @@ static void act(void *opaque, const Action *action, const Event *event)
             card->offline = true;
             bus_clear_intx(&card->bus);
         } else if (card->model->die) {
-            card->model->die(card, action, event);
+            card->model->die(card, action);
         }
     }
 }

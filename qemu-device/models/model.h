@@ -6,18 +6,9 @@
 #include "engine/port/port.h"
 #include "models/card.h"
 #include "models/common/command.h"
+#include "models/common/emit.h"
 #include "models/common/entry.h"
 #include "models/common/register.h"
-
-#define EMIT_RECORD_SIZE 32
-
-/* An event that a rule can ask for. A list of these ends with a NULL name. */
-typedef struct Emit {
-    const char *name;
-    /* What neither the rule nor its event gives is 0. */
-    void (*run)(Card *card, const uint8_t parameters[EMIT_RECORD_SIZE]);
-    const Field *parameters;
-} Emit;
 
 struct CardModel {
     size_t size; /* of a structure that starts with a Card */
@@ -36,7 +27,7 @@ struct CardModel {
     void (*destroy)(Card *card);
 
     /* Optional: show dead firmware in the registers. The card has halted. */
-    void (*die)(Card *card, const Action *action, const Event *event);
+    void (*die)(Card *card, const Action *action);
     const Field *fatal_parameters;
 
     /* Optional: see the paired function's frames, in place of port_forward().
@@ -96,11 +87,5 @@ enum {
             }                                                           \
         }                                                               \
     }
-
-/* The events that every card can emit come after the model's. */
-enum {
-    EMIT_AER_NONFATAL = 0x100,
-    EMIT_AER_FATAL
-};
 
 #endif

@@ -72,10 +72,6 @@ static bool work(Qp *qp)
     return ether_send(qp, &toy.nic);
 }
 
-static void state_changed(Qp *qp, QpState old)
-{
-}
-
 static void link_changed(void *owner, bool up)
 {
 }
@@ -84,7 +80,7 @@ static void start(uint8_t protocol, size_t payload_size)
 {
     static const QpOps ops = { fetch, fetch, complete_send,
                                .translate = translate };
-    static const Transport transport = { work, state_changed };
+    static const Transport transport = { work };
     static const PortOps port_ops = { .link_changed = link_changed };
     Path path = sample_path("10.0.0.1", 1, "10.0.0.2", 2);
     Bench *bench = bench_new(0);

@@ -139,13 +139,21 @@ TEST(a_register_rule_is_for_reads_and_sets_the_value)
     }
 }
 
+static uint8_t filled_cqn(const Action *action, const Event *event)
+{
+    static const Field fields[] = { { "cqn", BE(0, 1) }, { 0 } };
+    uint8_t cqn = UINT8_MAX;
+
+    action_fill(action, event, fields, &cqn);
+    return cqn;
+}
+
 TEST(a_parameter_comes_from_the_rule_or_else_the_event)
 {
     g_autoptr(Bench) bench = bench_new(0);
     g_autoptr(RuleSet) set = rule_set_new(bench->vocabulary);
     Event event = { .values = EVENT_VALUES(VALUE("cqn", 4)) };
     const Action *given, *bare;
-    uint64_t value = 0;
 
     ck_assert(rule_set_add_text(
         set, "on=irq,action=emit,event=cq-overrun,with.cqn=9", NULL));
@@ -154,9 +162,9 @@ TEST(a_parameter_comes_from_the_rule_or_else_the_event)
     given = &rule_set_at(set, 0)->action;
     bare = &rule_set_at(set, 1)->action;
     ck_assert_uint_eq(given->event, BENCH_CQ_OVERRUN);
-    ck_assert(action_parameter(given, &event, "cqn", &value) && value == 9);
-    ck_assert(action_parameter(bare, &event, "cqn", &value) && value == 4);
-    ck_assert(!action_parameter(bare, NULL, "cqn", &value));
+    ck_assert_uint_eq(filled_cqn(given, &event), 9);
+    ck_assert_uint_eq(filled_cqn(bare, &event), 4);
+    ck_assert_uint_eq(filled_cqn(bare, NULL), UINT8_MAX);
 }
 
 /* A rule that is accepted after random edits must list as an equal rule. */

@@ -172,7 +172,7 @@ TEST(a_resized_cq_goes_on_in_the_new_ring_and_can_overrun)
     }
     ck_assert_uint_eq(field_get(mlx4_expect_event(a, MLX_EVENT_CQ_ERROR),
                                 hca_cq_eqe.syndrome),
-                      HCA_CQ_OVERRUN);
+                      MLX_CQ_OVERRUN);
     mlx4_expect_event(a, MLX_EVENT_WQ_CATAS_ERROR);
 }
 

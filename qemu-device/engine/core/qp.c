@@ -92,6 +92,11 @@ static WorkRequest *fetch(Qp *qp, unsigned queue, uint32_t srqn)
     return NULL;
 }
 
+bool qp_fetch_nothing(Qp *qp, WorkRequest *draft)
+{
+    return false;
+}
+
 WorkRequest *qp_fetch_send(Qp *qp)
 {
     WorkRequest *request = fetch(qp, QUEUE_SEND, 0);
@@ -271,7 +276,9 @@ void qp_set_state(Qp *qp, QpState state)
     qp->draining = state == QP_SQD;
     qp->doomed &= state != QP_RESET && state != QP_ERROR;
     trace_state(qp, old);
-    qp->transport->state_changed(qp, old);
+    if (qp->transport->state_changed) {
+        qp->transport->state_changed(qp, old);
+    }
     if (state == QP_RESET) {
         forget_work(qp);
         return;

@@ -80,11 +80,14 @@ typedef struct QpOps {
     const Name *opcode_names; /* of vendor_opcode */
 } QpOps;
 
+/* For the queue that a QP lacks. */
+bool qp_fetch_nothing(Qp *qp, WorkRequest *draft);
+
 /* The transport's side. */
 typedef struct Transport {
     /* Do a bounded amount of work. True if there is more. */
     bool (*work)(Qp *qp);
-    /* The QP has left @old. Requests that it drops are freed afterwards. */
+    /* Optional: it has left @old. Requests that it drops are freed later. */
     void (*state_changed)(Qp *qp, QpState old);
 } Transport;
 

@@ -27,7 +27,8 @@ void ib_transmit(IbQp *qp, const Path *path, const IbPacket *packet,
                  IbFrame *frame);
 /* False if it has to wait for room. A failure sets the request's status. */
 bool ib_transmit_prebuilt(IbQp *qp, WorkRequest *request);
-/* @qp may be NULL. */
+
+/* label.c. @qp may be NULL. */
 void ib_label(const IbQp *qp, const IbPacket *packet, const Path *path,
               bool outgoing, PacketLabel *label);
 

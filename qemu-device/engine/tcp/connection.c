@@ -98,7 +98,7 @@ static void start_output(TcpConnection *tcp, uint32_t seq, TcpOptions ours)
     tcp->ours.timestamp -= tcp_now(tcp) / TIME_MS;
 }
 
-void tcp_start_input(TcpConnection *tcp, uint32_t seq)
+static void start_input(TcpConnection *tcp, uint32_t seq)
 {
     tcp->in.first = tcp->in.taken = tcp->in.expected = seq_first(seq);
     tcp->in.heard_at = tcp_now(tcp);
@@ -120,7 +120,7 @@ void tcp_connect(TcpConnection *tcp, uint32_t iss, TcpOptions offer)
 void tcp_hold_syn(TcpConnection *tcp, const TcpSegment *syn)
 {
     tcp->theirs = syn->options;
-    tcp_start_input(tcp, syn->seq + 1);
+    start_input(tcp, syn->seq + 1);
 }
 
 void tcp_accept(TcpConnection *tcp, uint32_t iss, TcpOptions offer)
@@ -133,7 +133,7 @@ void tcp_accept(TcpConnection *tcp, uint32_t iss, TcpOptions offer)
 void tcp_adopt(TcpConnection *tcp, const TcpHandOff *hand_off)
 {
     start_output(tcp, hand_off->send_next, hand_off->ours);
-    tcp_start_input(tcp, hand_off->receive_next);
+    start_input(tcp, hand_off->receive_next);
     tcp->theirs = hand_off->theirs;
     tcp_agree(tcp);
     tcp->out.limit = tcp->out.unacked + hand_off->peer_window;

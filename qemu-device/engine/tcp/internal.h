@@ -29,7 +29,6 @@ static inline int64_t tcp_receive_limit(const TcpConnection *tcp)
 
 /* connection.c */
 void tcp_agree(TcpConnection *tcp);
-void tcp_start_input(TcpConnection *tcp, uint32_t seq);
 void tcp_end(TcpConnection *tcp, TcpEvent event);
 void tcp_finish_if_done(TcpConnection *tcp);
 

@@ -10,7 +10,10 @@
 #define ETHERNET_MIN_SIZE 60 /* like all sizes here, without the FCS */
 #define ETHERNET_FCS_SIZE 4
 #define ETHERTYPE_OFFSET 12
+#define ETHERNET_DEFAULT_MTU 1500
 #define VLAN_TAG_SIZE 4
+#define VLAN_ID_MASK 0xfff
+#define VLAN_PRIORITY_SHIFT 13
 #define IPV4_HEADER_SIZE 20
 #define IPV6_HEADER_SIZE 40
 #define UDP_HEADER_SIZE 8

@@ -6,6 +6,7 @@
 #include "engine/wire/ib-frame.h"
 
 #define ROCE_UDP_PORT 4791
+#define ROCE_FIRST_SOURCE_PORT 0xc000
 
 /* Write the headers. Fill in the payload, and then seal the frame. */
 void roce_build(IbFrame *frame, const Path *path, const IbPacket *packet);

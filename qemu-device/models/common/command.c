@@ -57,6 +57,11 @@ unsigned call_refuse(const Call *call, unsigned status, const char *format, ...)
     return status;
 }
 
+unsigned call_nothing_to_do(Call *call)
+{
+    return 0;
+}
+
 static void execute(Call *call, const Command *command, const Action *action)
 {
     const CommandSet *set = call->card->model->commands;

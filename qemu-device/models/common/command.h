@@ -55,6 +55,9 @@ void call_run(Call *call, uint32_t opcode);
 unsigned call_refuse(const Call *call, unsigned status, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* The handler of a command that the model meets without any change. */
+unsigned call_nothing_to_do(Call *call);
+
 void commands_describe(Vocabulary *vocabulary, const CommandSet *set);
 
 #endif

@@ -72,14 +72,9 @@ static unsigned resources(Call *call)
     return T6_OK;
 }
 
-/* The other commands have taken effect at once, which leaves nothing to do. */
-static unsigned initialize(Call *call)
-{
-    return T6_OK;
-}
-
 const Command t6_configuration_commands[] = {
-    { "INITIALIZE", 0x06, initialize },
+    /* The other commands have taken effect at once. */
+    { "INITIALIZE", 0x06, call_nothing_to_do },
     { "CAPS_CONFIG", 0x07, capabilities, NULL, t6_capabilities.fields },
     { "PFVF", 0x09, resources, NULL, t6_resources.fields },
     { "RSS_GLB_CONFIG", 0x22, global_rss, NULL, t6_global_rss.fields },

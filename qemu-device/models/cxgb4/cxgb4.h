@@ -153,7 +153,7 @@ static inline uint8_t *t6_message_of(Entry *entry)
 extern const Register t6_registers[];
 extern const Field t6_fatal_parameters[];
 extern const uint16_t t6_mtus[T6_MTU_COUNT];
-void t6_die(Card *card, const Action *action, const Event *event);
+void t6_die(Card *card, const Action *action);
 
 /* rom.c */
 void t6_flash_operate(Card *card, const Access *access);

@@ -108,9 +108,6 @@ static void describe(Vocabulary *vocabulary)
     iwarp_describe(vocabulary);
 }
 
-#define NAMED_QP(F) F(qpn, LE(0, 4))
-LAYOUT(named_qp, NAMED_QP);
-
 static void fail_qp(void *object)
 {
     T6Connection *connection = object;

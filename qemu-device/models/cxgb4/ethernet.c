@@ -101,11 +101,6 @@ static bool fetch_send(Qp *qp, WorkRequest *draft)
     return true;
 }
 
-static bool fetch_no_receive(Qp *qp, WorkRequest *draft)
-{
-    return false;
-}
-
 /* The driver is told of no failure; a failed queue discards its frames. */
 static void complete_send(Qp *qp, const WorkRequest *request)
 {
@@ -128,16 +123,12 @@ static bool work(Qp *qp)
     return ether_send(qp, &queue_of(qp)->t6->nic);
 }
 
-static void state_changed(Qp *qp, QpState old)
-{
-}
-
 void t6_ethernet_start(T6Egress *queue)
 {
-    static const Transport transport = { work, state_changed };
+    static const Transport transport = { work };
     static const QpOps ops = {
         .fetch_send = fetch_send,
-        .fetch_receive = fetch_no_receive,
+        .fetch_receive = qp_fetch_nothing,
         .complete_send = complete_send,
         .translate = translate,
         .opcode_names = t6_work_opcode_names,

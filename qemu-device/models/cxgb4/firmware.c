@@ -30,12 +30,6 @@ static unsigned describe_log(Call *call)
                call_refuse(call, T6_EPERM, "the log is fixed");
 }
 
-/* The chip shortens its own IPv6 addresses by a table. The model needs none. */
-static unsigned note_address(Call *call)
-{
-    return T6_OK;
-}
-
 /* The driver tries these in the normal course of things, and does without. */
 static unsigned decline(Call *call)
 {
@@ -49,7 +43,8 @@ static const Command own_commands[] = {
     { "PARAMS", 0x08, t6_parameters, .input_part = { t6_parameter.fields, 8 },
       .output_part = { t6_parameter.fields, 8 } },
     { "DEVLOG", 0x25, describe_log },
-    { "CLIP", 0x28, note_address },
+    /* A table by which the chip shortens its IPv6 addresses. */
+    { "CLIP", 0x28, call_nothing_to_do },
     { "PTP", 0x3e, decline },
     { 0 },
 };

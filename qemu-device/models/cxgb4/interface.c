@@ -3,7 +3,6 @@
 #include "models/cxgb4/cxgb4.h"
 
 #define VIID (T6_FUNCTION << 8)
-#define DEFAULT_MTU 1500
 #define PORT_COMMAND 0x1b
 
 /* The driver asks for pause frames regardless. The link comes up without. */
@@ -134,8 +133,9 @@ static unsigned manage_interface(Call *call)
         return creates ? T6_ENOMEM :
                          call_refuse(call, T6_EINVAL, "there is none");
     }
-    *interface = (T6Interface){ creates, .broadcast = true, .mtu = DEFAULT_MTU,
-                                .source = call->card->mac };
+    *interface =
+        (T6Interface){ creates, .broadcast = true, .mtu = ETHERNET_DEFAULT_MTU,
+                       .source = call->card->mac };
     port_set_enabled(&call->card->port, false);
     field_set(call->output, t6_vi.viid, VIID);
     field_set(call->output, t6_vi.mac, mac_number(&call->card->mac));

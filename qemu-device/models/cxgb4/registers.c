@@ -33,7 +33,7 @@ static const Name reason_names[] = {
 LAYOUT(firmware_state, FIRMWARE_STATE);
 
 const Field t6_fatal_parameters[] = {
-    { "reason", LE32(0, 2, 0), NAMED(reason_names) },
+    { "reason", LE32(0, 26, 24), NAMED(reason_names) },
     { 0 },
 };
 
@@ -121,17 +121,15 @@ static void write_mailbox_control(Card *card, const Access *access)
 }
 
 /* The firmware's watchdog raises the interrupt, so a halt does not stop it. */
-void t6_die(Card *card, const Action *action, const Event *event)
+void t6_die(Card *card, const Action *action)
 {
     enum {
         WATCHDOG = 1 << 2
     };
     uint8_t state[4] = { 0 };
-    uint64_t reason = 0;
 
-    action_parameter(action, NULL, "reason", &reason);
+    action_fill(action, NULL, t6_fatal_parameters, state);
     field_set(state, firmware_state.error, true);
-    field_set(state, firmware_state.reason, reason);
     registers_of(card)->firmware_error = load_le(state, sizeof(state));
     registers_of(card)->firmware_cause = WATCHDOG;
     card->bus.host->send_msix(card->bus.host, ERROR_VECTOR);

@@ -2,8 +2,6 @@
 /* What the card is as a whole, in either mode. */
 #include "models/erdma/erdma.h"
 
-#define DEFAULT_MTU 1500
-
 const PciIdentity erdma_pci = {
     .vendor = 0x1ded,
     .device = 0x107f,
@@ -39,7 +37,7 @@ void erdma_reset(Card *card, bool by_bus)
     erdma->received_before = card->port.received;
     /* A reloaded driver never repeats the MTU of the netdev, which stays. */
     if (by_bus) {
-        erdma->mtu = DEFAULT_MTU;
+        erdma->mtu = ETHERNET_DEFAULT_MTU;
     }
     /* With no carrier from the start, the port has no change to report. */
     alarm_soon(&card->port.tell_owner);
@@ -59,18 +57,6 @@ void erdma_describe(Vocabulary *vocabulary)
                             erdma_cqe.status.width, 0);
 }
 
-static void emit_cq_overrun(Card *card, const uint8_t *parameters)
-{
-    objects_visit(&erdma_of(card)->cqs,
-                  field_get(parameters, erdma_named_cq.cqn), erdma_cq_fail);
-}
-
-static void emit_qp_fatal(Card *card, const uint8_t *parameters)
-{
-    objects_visit(&erdma_of(card)->qps,
-                  field_get(parameters, erdma_named_qp.qpn), qp_fail_fatally);
-}
-
 static void emit_stray_completion(Card *card, const uint8_t *parameters)
 {
     g_autofree Call *call = call_new(card, 0, 0, ERDMA_BLOCK_SIZE);
@@ -82,8 +68,8 @@ static void emit_stray_completion(Card *card, const uint8_t *parameters)
 }
 
 const Emit erdma_emits[] = {
-    { "CQ_OVERRUN", emit_cq_overrun, erdma_named_cq.fields },
-    { "QP_FATAL", emit_qp_fatal, erdma_named_qp.fields },
+    { "CQ_OVERRUN", NULL, named_cq.fields, "cq", erdma_cq_fail },
+    { "QP_FATAL", NULL, named_qp.fields, "qp", qp_fail_fatally },
     { "STRAY_COMPLETION", emit_stray_completion, erdma_answer.fields },
     { 0 },
 };

@@ -137,9 +137,9 @@ extern const Command erdma_device_commands[];
 void erdma_command_doorbell(Erdma *erdma, uint16_t producer);
 void erdma_answer_command(const Call *call);
 
-#define ERDMA_COMMON_TABLES                                         \
-    erdma_device_commands, erdma_queue_commands, erdma_mr_commands, \
-        erdma_qp_commands
+#define ERDMA_COMMON_TABLES                                      \
+    erdma_device_commands, erdma_eq_commands, erdma_cq_commands, \
+        erdma_mr_commands, erdma_qp_commands
 #define ERDMA_COMMAND_SET(list)                                               \
     {                                                                         \
         .tables = (list), .room = ERDMA_MAX_WQE_SIZE,                         \
@@ -148,16 +148,26 @@ void erdma_answer_command(const Call *call);
         .answer = erdma_answer_command                                        \
     }
 
-/* queues.c: CQs and EQs. */
-extern const Command erdma_queue_commands[];
-extern const EntryFormat erdma_completions, erdma_events;
+/* eq.c */
+extern const Command erdma_eq_commands[];
+extern const EntryFormat erdma_events;
 void erdma_add_eq(Erdma *erdma, uint32_t number, unsigned vector,
                   uint64_t address, unsigned depth_shift);
 void erdma_free_eq(void *eq);
+void erdma_report_qp(Erdma *erdma, ErdmaEvent event, uint32_t qpn);
+void erdma_report_cq(Erdma *erdma, uint32_t cqn);
+
+static inline bool erdma_is_completion_eqn(uint32_t eqn)
+{
+    return eqn != ERDMA_COMMAND_EQN && eqn < ERDMA_ASYNC_EQN;
+}
+
+/* cq.c */
+extern const Command erdma_cq_commands[];
+extern const EntryFormat erdma_completions;
 void erdma_cq_push(ErdmaCq *cq, Entry *entry);
 void erdma_cq_arm(ErdmaCq *cq, const uint8_t *doorbell);
 void erdma_cq_fail(void *cq);
-void erdma_report_qp(Erdma *erdma, ErdmaEvent event, uint32_t qpn);
 
 /* mr.c */
 extern const Command erdma_mr_commands[];

@@ -39,7 +39,17 @@ NAMED_ENUM(MlxOpcode, MLX_OP_, mlx_opcode_names, MLX_OPCODES);
     X(_, REMOTE_ABORTED_ERR, 0x22)
 NAMED_ENUM(MlxSyndrome, MLX_SYNDROME_, mlx_syndrome_names, MLX_SYNDROMES);
 
-/* The rest is of the cards with a command register. */
+enum {
+    MLX_CQ_OVERRUN = 1,
+    MLX_CQ_ACCESS_ERROR = 2
+};
+enum {
+    MLX_PORT_DOWN = 1,
+    MLX_PORT_ACTIVE = 4
+};
+
+/* The rest is of the cards with a command register; mlx5 keeps most statuses.
+ */
 
 #define MLX_EVENTS(X, _)           \
     X(_, COMP, 0)                  \

@@ -79,9 +79,11 @@ void hca_write_register(Card *card, const Access *access)
     }
 }
 
-unsigned hca_nop(Call *call)
+void hca_write_reset(Card *card, const Access *access)
 {
-    return MLX_OK;
+    if (access_get(access) & 1) {
+        card_soft_reset(card);
+    }
 }
 
 void *hca_named(const Call *call, const Objects *objects)

@@ -4,11 +4,6 @@
 
 #define UNMAP (1u << 31)
 
-enum {
-    PORT_DOWN = 1,
-    PORT_ACTIVE = 4
-};
-
 const Field *const hca_event_layouts[] = { hca_cq_eqe.fields, hca_qp_eqe.fields,
                                            hca_port_eqe.fields,
                                            hca_command_eqe.fields, NULL };
@@ -109,7 +104,7 @@ void hca_report_port(Hca *hca, unsigned port, bool active)
                     .fields = hca_port_eqe.fields };
 
     field_set(entry.data, hca_port_eqe.subtype,
-              active ? PORT_ACTIVE : PORT_DOWN);
+              active ? MLX_PORT_ACTIVE : MLX_PORT_DOWN);
     field_set(entry.data, hca_port_eqe.port, port);
     post(hca, &entry);
 }

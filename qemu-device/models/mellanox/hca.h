@@ -60,9 +60,23 @@ LAYOUT(hca_command_eqe, HCA_COMMAND_EQE);
 #define HCA_OWNER(F) F(bit, BE32(28, 7, 7))
 LAYOUT(hca_owner, HCA_OWNER);
 
+/* What a card says that it can do. */
 enum {
-    HCA_CQ_OVERRUN = 1,
-    HCA_CQ_ACCESS_ERROR = 2
+    HCA_CAN_RC = 1 << 0,
+    HCA_CAN_UC = 1 << 1,
+    HCA_CAN_UD = 1 << 2,
+    HCA_CAN_XRC = 1 << 3,
+    HCA_CAN_SRQ = 1 << 6,
+    HCA_COUNTS_BAD_KEYS = 3 << 8, /* P_Keys and Q_Keys */
+    HCA_CAN_SEGMENT = 1 << 15,
+    HCA_CAN_MIGRATE = 1 << 17,
+    HCA_CAN_ATOMICS = 1 << 18,
+    HCA_CHECKS_ADDRESS_PORT = 1 << 20,
+    HCA_CAN_MULTICAST = 1 << 21,
+    HCA_CAN_ROCE = 1 << 30,
+    HCA_BASIC_ABILITIES = HCA_CAN_RC | HCA_CAN_UC | HCA_CAN_UD | HCA_CAN_SRQ |
+                          HCA_CAN_ATOMICS | HCA_CHECKS_ADDRESS_PORT |
+                          HCA_CAN_MULTICAST,
 };
 
 /* The sizes of a command's mailboxes. A list of these ends with opcode 0. */
@@ -107,24 +121,11 @@ static inline uint32_t hca_modifier(const Call *call)
     return field_get(call->input, hcr.in_modifier);
 }
 
-typedef struct HcaSetting {
-    Field field;
-    uint64_t value;
-} HcaSetting;
-
-static inline void hca_write_settings(uint8_t *data, const HcaSetting *settings,
-                                      size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        field_set(data, settings[i].field, settings[i].value);
-    }
-}
-
 /* command-register.c */
 void hca_read_register(Card *card, Access *access);
 void hca_write_register(Card *card, const Access *access);
 void hca_answer_command(const Call *call);
-unsigned hca_nop(Call *call);
+void hca_write_reset(Card *card, const Access *access);
 /* The object that the modifier names. NULL, and a log line: BAD_RES_STATE. */
 void *hca_named(const Call *call, const Objects *objects);
 /* Whether the modifier may name a new object; and its end. Both give a status.
@@ -187,6 +188,8 @@ unsigned hca_hash_group(Call *call);
 
 /* management.c */
 uint64_t hca_node_guid(const Card *card);
+/* Into the answer to QUERY_ADAPTER. */
+void hca_write_board_id(const Call *call, const char *text);
 /* MAD_IFC, once the model has found the port. */
 unsigned hca_manage(Call *call, IbLink *link);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The driver's way to a port's management agents. */
+/* Who the card is, and the driver's way to a port's management agents. */
 #include "models/mellanox/hca.h"
 
+#define BOARD_ID_OFFSET 0xf0
 #define IGNORE_M_KEY 1
 /* Mellanox's own attribute. All zeroes say that there is no FDR10. */
 #define EXTENDED_PORT_INFO 0xff90
@@ -11,6 +12,14 @@ uint64_t hca_node_guid(const Card *card)
 {
     return (uint64_t)MLX_OUI << 40 | (mac_number(&card->mac) & low_bits(32))
                                          << 8;
+}
+
+/* The text is in little-endian words. */
+void hca_write_board_id(const Call *call, const char *text)
+{
+    for (size_t i = 0; text[i]; i++) {
+        hca_outbox(call)[BOARD_ID_OFFSET + (i ^ 3)] = text[i];
+    }
 }
 
 unsigned hca_manage(Call *call, IbLink *link)

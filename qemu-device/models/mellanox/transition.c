@@ -63,6 +63,16 @@ uint32_t hca_attributes(const Call *call, const HcaTransition *transition)
            (transition->optional & load_be(hca_inbox(call), 4));
 }
 
+void hca_merge(uint8_t *context, const uint8_t *input, uint32_t attributes,
+               const HcaMember *members, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (attributes & members[i].attribute) {
+            field_copy(context, input, members[i].field);
+        }
+    }
+}
+
 unsigned hca_qp_state(const Qp *qp)
 {
     if (qp->state == QP_SQD) {

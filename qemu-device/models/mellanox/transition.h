@@ -57,6 +57,15 @@ unsigned hca_check_transition(const Call *call, const HcaTransition *transition,
 /* The attributes that a command brings. */
 uint32_t hca_attributes(const Call *call, const HcaTransition *transition);
 
+/* A field of a context, and the attribute that brings it. */
+typedef struct HcaMember {
+    HcaAttribute attribute;
+    Field field;
+} HcaMember;
+
+void hca_merge(uint8_t *context, const uint8_t *input, uint32_t attributes,
+               const HcaMember *members, size_t count);
+
 /* As contexts number it. */
 unsigned hca_qp_state(const Qp *qp);
 unsigned hca_migration_code(IbMigration migration);

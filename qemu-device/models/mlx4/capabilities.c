@@ -3,26 +3,10 @@
 #include "models/mlx4/mlx4.h"
 
 #define BOARD_ID "MT_1090111019"
-#define BOARD_ID_OFFSET 0xf0
 #define QUERY_PORT_GUID 2
 #define BOTH_HASH_FUNCTIONS 3
 #define MAX_GATHER 62
 
-enum {
-    CAN_RC = 1 << 0,
-    CAN_UC = 1 << 1,
-    CAN_UD = 1 << 2,
-    CAN_XRC = 1 << 3,
-    CAN_SRQ = 1 << 6,
-    COUNTS_BAD_PKEYS = 1 << 8,
-    COUNTS_BAD_QKEYS = 1 << 9,
-    CAN_SEGMENT = 1 << 15,
-    CAN_MIGRATE = 1 << 17,
-    CAN_ATOMICS = 1 << 18,
-    CHECKS_ADDRESS_PORT = 1 << 20,
-    CAN_MULTICAST = 1 << 21,
-    CAN_ROCE = 1 << 30,
-};
 #define CAN_SPREAD_UDP (UINT64_C(1) << 40)
 
 enum {
@@ -39,7 +23,7 @@ LAYOUT(port_guid, PORT_GUID);
 
 static unsigned query_firmware(Call *call)
 {
-    const HcaSetting settings[] = {
+    const FieldValue settings[] = {
         { mlx4_firmware.fw_pages, 64 },
         { mlx4_firmware.fw_major, 2 },
         { mlx4_firmware.fw_minor, 42 },
@@ -51,14 +35,14 @@ static unsigned query_firmware(Call *call)
         { mlx4_firmware.catas_size, MLX4_CATAS_SIZE / 4 },
     };
 
-    hca_write_settings(hca_outbox(call), settings, G_N_ELEMENTS(settings));
+    fields_set(hca_outbox(call), settings, G_N_ELEMENTS(settings));
     return MLX_OK;
 }
 
 static void write_limits(uint8_t *data)
 {
     const typeof(mlx4_capabilities) *the = &mlx4_capabilities;
-    const HcaSetting settings[] = {
+    const FieldValue settings[] = {
         { the->log_max_qps, MLX4_LOG_MAX_QPS },
         { the->log_max_srqs, MLX4_LOG_MAX_SRQS },
         { the->log_max_cqs, MLX4_LOG_MAX_CQS },
@@ -89,13 +73,13 @@ static void write_limits(uint8_t *data)
         { the->num_ports, 1 },
     };
 
-    hca_write_settings(data, settings, G_N_ELEMENTS(settings));
+    fields_set(data, settings, G_N_ELEMENTS(settings));
 }
 
 static void write_geometry(uint8_t *data)
 {
     const typeof(mlx4_capabilities) *the = &mlx4_capabilities;
-    const HcaSetting settings[] = {
+    const FieldValue settings[] = {
         { the->log_uar_mib, MLX4_LOG_UARS + MLX4_PAGE_SHIFT - 20 },
         { the->log_min_page_sz, MLX4_PAGE_SHIFT },
         { the->blueflame, true },
@@ -114,7 +98,7 @@ static void write_geometry(uint8_t *data)
         { the->max_icm_sz, UINT64_C(1) << MLX4_LOG_ICM },
     };
 
-    hca_write_settings(data, settings, G_N_ELEMENTS(settings));
+    fields_set(data, settings, G_N_ELEMENTS(settings));
 }
 
 static unsigned query_capabilities(Call *call)
@@ -126,23 +110,19 @@ static unsigned query_capabilities(Call *call)
     write_geometry(data);
     field_set(data, mlx4_capabilities.rss_functions, BOTH_HASH_FUNCTIONS);
     field_set(data, mlx4_capabilities.flags,
-              CAN_RC | CAN_UC | CAN_UD | CAN_XRC | CAN_SRQ | CAN_ATOMICS |
-                  CHECKS_ADDRESS_PORT | CAN_MULTICAST |
+              HCA_BASIC_ABILITIES | HCA_CAN_XRC |
                   (infiniband ?
-                       COUNTS_BAD_PKEYS | COUNTS_BAD_QKEYS | CAN_MIGRATE :
-                       CAN_ROCE | CAN_SEGMENT | CAN_SPREAD_UDP));
+                       HCA_COUNTS_BAD_KEYS | HCA_CAN_MIGRATE :
+                       HCA_CAN_ROCE | HCA_CAN_SEGMENT | CAN_SPREAD_UDP));
     field_set(data, mlx4_capabilities.bmme_flags,
               CAN_INVALIDATE_LOCALLY | CAN_INVALIDATE_REMOTELY |
                   CAN_REGISTER_FAST | (infiniband ? 0 : CAN_ROCE_V2));
     return MLX_OK;
 }
 
-/* The text is in little-endian words. */
 static unsigned query_adapter(Call *call)
 {
-    for (size_t i = 0; i < strlen(BOARD_ID); i++) {
-        hca_outbox(call)[BOARD_ID_OFFSET + (i ^ 3)] = BOARD_ID[i];
-    }
+    hca_write_board_id(call, BOARD_ID);
     return MLX_OK;
 }
 

@@ -5,9 +5,6 @@
 #define SMALLEST_MTU 1
 #define LARGEST_MTU 5
 #define MTU_UNIT 128
-#define FIRST_SOURCE_PORT 0xc000
-#define PRIORITY_SHIFT 13
-#define VLAN_ID_BITS 12
 
 static bool is_connected(const Mlx4Qp *qp)
 {
@@ -58,10 +55,7 @@ static void merge_primary_path(uint8_t *context, const uint8_t *input)
 void mlx4_merge_context(uint8_t *context, const uint8_t *input,
                         uint32_t attributes)
 {
-    const struct {
-        HcaAttribute attribute;
-        Field field;
-    } members[] = {
+    const HcaMember members[] = {
         { HCA_REMOTE_READ, mlx4_qpc.rre },
         { HCA_REMOTE_ATOMIC, mlx4_qpc.rae },
         { HCA_REMOTE_WRITE, mlx4_qpc.rwe },
@@ -89,11 +83,7 @@ void mlx4_merge_context(uint8_t *context, const uint8_t *input,
         memcpy(context + MLX4_ALTERNATE_PATH, input + MLX4_ALTERNATE_PATH,
                MLX4_PATH_SIZE);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(members); i++) {
-        if (attributes & members[i].attribute) {
-            field_copy(context, input, members[i].field);
-        }
-    }
+    hca_merge(context, input, attributes, members, G_N_ELEMENTS(members));
 }
 
 void mlx4_set_source(const Mlx4Qp *qp, unsigned gid_index, unsigned path_bits,
@@ -118,7 +108,7 @@ void mlx4_set_source(const Mlx4Qp *qp, unsigned gid_index, unsigned path_bits,
     path->source_mac = mac_from_number(
         field_get(ethernet->macs[mac_index], mlx4_mac_entry.mac));
     path->source_port =
-        FIRST_SOURCE_PORT | mlx4_qp_get(qp, mlx4_qpc.roce_entropy);
+        ROCE_FIRST_SOURCE_PORT | mlx4_qp_get(qp, mlx4_qpc.roce_entropy);
 }
 
 static IbAlternate decode_path(const Mlx4Qp *qp, const uint8_t *data)
@@ -128,8 +118,8 @@ static IbAlternate decode_path(const Mlx4Qp *qp, const uint8_t *data)
     Path path = {
         .destination_mac = mac_from_number(field_get(data, mlx4_path.mac)),
         .tagged = field_get(data, mlx4_path.tagged),
-        .vlan_tag = field_get(data, mlx4_path.priority) << PRIORITY_SHIFT |
-                    (load_be(vlan, 4) & low_bits(VLAN_ID_BITS)),
+        .vlan_tag = field_get(data, mlx4_path.priority) << VLAN_PRIORITY_SHIFT |
+                    (load_be(vlan, 4) & VLAN_ID_MASK),
         .traffic_class = field_get(data, mlx4_path.traffic_class),
         .hop_limit = field_get(data, mlx4_path.hop_limit),
         .flow_label = field_get(data, mlx4_path.flow_label),

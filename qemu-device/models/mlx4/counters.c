@@ -36,7 +36,7 @@ static unsigned report_errors(Call *call)
     const Mlx4 *mlx4 = mlx4_of(call->card);
     const uint32_t *sends = mlx4->failures[0], *receives = mlx4->failures[1];
     const IbCounters *counters = &mlx4->endpoint.counters;
-    const HcaSetting counts[] = {
+    const FieldValue counts[] = {
         { report.rq_num_lle, receives[STATUS_LOCAL_LENGTH] },
         { report.sq_num_lle, sends[STATUS_LOCAL_LENGTH] },
         { report.rq_num_lqpoe, receives[STATUS_MALFORMED] },
@@ -67,7 +67,7 @@ static unsigned report_errors(Call *call)
         return call_refuse(call, MLX_BAD_PARAM,
                            "it reports only the transport's errors");
     }
-    hca_write_settings(hca_outbox(call), counts, G_N_ELEMENTS(counts));
+    fields_set(hca_outbox(call), counts, G_N_ELEMENTS(counts));
     return MLX_OK;
 }
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Completion queues. */
-#include "models/common/notifier.h"
 #include "models/mlx4/mlx4.h"
 
 enum {
@@ -9,11 +8,8 @@ enum {
 };
 
 typedef struct Mlx4Cq {
-    Mlx4 *mlx4;
-    uint32_t number, uar, eqn;
-    Ring ring;
-    Notifier notifier;
-    bool failed;
+    MlxCq base;
+    uint32_t uar, eqn;
     /* An event waits this long, or for this many entries. */
     uint16_t period, most_waiting;
     unsigned waiting;
@@ -26,8 +22,17 @@ static void notify(void *opaque)
 
     alarm_cancel(&cq->moderation);
     cq->waiting = 0;
-    hca_report_completion(&cq->mlx4->hca, cq->eqn, cq->number);
+    hca_report_completion(hca_of(cq->base.card), cq->eqn, cq->base.number);
 }
+
+static void report_failure(const MlxCq *cq)
+{
+    mlx4_of(cq->card)->cq_overruns += cq->failure == MLX_CQ_OVERRUN;
+    hca_report_cq_error(hca_of(cq->card), cq->number, cq->failure);
+}
+
+static const MlxCqFormat format = { MLX4_CQE_SIZE, &hca_owner.bit,
+                                    report_failure };
 
 static unsigned take_ring(const Call *call, uint32_t first, Ring *ring)
 {
@@ -63,9 +68,10 @@ static unsigned create_cq(Call *call)
         return status;
     }
     cq = objects_add(&mlx4->cqs, hca_modifier(call), sizeof(*cq));
-    *cq = (Mlx4Cq){ mlx4, hca_modifier(call),
-                    field_get(context, mlx4_cqc.usr_page), eqn, ring };
-    cq->notifier.record = field_get(context, mlx4_cqc.db_rec_addr);
+    *cq = (Mlx4Cq){ { call->card, &format, hca_modifier(call), ring },
+                    field_get(context, mlx4_cqc.usr_page),
+                    eqn };
+    cq->base.notifier.record = field_get(context, mlx4_cqc.db_rec_addr);
     moderate(cq, context);
     alarm_init(&cq->moderation, call->card->bus.clock, notify, cq);
     return MLX_OK;
@@ -76,7 +82,7 @@ void mlx4_free_cq(void *opaque)
     Mlx4Cq *cq = opaque;
 
     alarm_cancel(&cq->moderation);
-    card_memory_free(&cq->mlx4->hca.card, cq->ring.pages.kept);
+    card_memory_free(cq->base.card, cq->base.ring.pages.kept);
     g_free(cq);
 }
 
@@ -85,43 +91,11 @@ static unsigned destroy_cq(Call *call)
     return hca_destroy(call, &mlx4_of(call->card)->cqs);
 }
 
-static void fail(Mlx4Cq *cq, unsigned syndrome)
-{
-    if (!cq->failed) {
-        cq->failed = true;
-        cq->mlx4->cq_overruns += syndrome == HCA_CQ_OVERRUN;
-        hca_report_cq_error(&cq->mlx4->hca, cq->number, syndrome);
-    }
-}
-
-void mlx4_cq_overrun(void *cq)
-{
-    fail(cq, HCA_CQ_OVERRUN);
-}
-
 bool mlx4_cq_works(const Mlx4 *mlx4, uint32_t cqn)
 {
     const Mlx4Cq *cq = objects_find(&mlx4->cqs, cqn);
 
-    return cq && !cq->failed;
-}
-
-static bool publish(Mlx4Cq *cq, uint8_t *data)
-{
-    Bus *bus = mlx4_bus(cq->mlx4);
-    uint32_t index = cq->notifier.produced;
-
-    if (cq->failed) {
-        return false;
-    }
-    if (!notifier_holds_fewer_than(bus, &cq->notifier, ring_depth(&cq->ring))) {
-        fail(cq, HCA_CQ_OVERRUN);
-    } else if (!ring_publish(bus, DMA_CQE, &cq->ring, index, data,
-                             MLX4_CQE_SIZE, hca_owner.bit,
-                             ring_odd_lap(&cq->ring, index))) {
-        fail(cq, HCA_CQ_ACCESS_ERROR);
-    }
-    return !cq->failed;
+    return cq && !cq->base.failure;
 }
 
 static void notify_moderately(Mlx4Cq *cq)
@@ -137,8 +111,8 @@ static void write_completion(Card *card, Entry *entry)
 {
     Mlx4Cq *cq = objects_find(&mlx4_of(card)->cqs, entry->queue);
 
-    if (cq && publish(cq, entry->data) &&
-        (notifier_produce(&cq->notifier, entry) || cq->waiting)) {
+    if (cq && mlx_cq_publish(&cq->base, entry->data) &&
+        (notifier_produce(&cq->base.notifier, entry) || cq->waiting)) {
         notify_moderately(cq);
     }
 }
@@ -156,37 +130,19 @@ void mlx4_arm_cq(Mlx4 *mlx4, uint32_t uar, uint32_t cqn, uint32_t consumed,
 
     if (!cq || cq->uar != uar) {
         guest_error(mlx4_bus(mlx4), "UAR 0x%x has no CQ 0x%x", uar, cqn);
-    } else if (notifier_arm(&cq->notifier, consumed, solicited_only)) {
+    } else if (notifier_arm(&cq->base.notifier, consumed, solicited_only)) {
         notify_moderately(cq);
     }
 }
 
-/* A last entry in the old ring tells the driver how many to carry over. */
 static unsigned resize(const Call *call, Mlx4Cq *cq)
 {
     uint8_t marker[MLX4_CQE_SIZE] = { 0 };
     Ring ring;
-    unsigned status = take_ring(call, cq->notifier.produced + 1, &ring);
+    unsigned status = take_ring(call, cq->base.notifier.produced + 1, &ring);
 
-    if (status) {
-        return status;
-    }
     field_set(marker, mlx4_cqe.opcode, MLX4_CQE_RESIZE);
-    if (!notifier_holds_fewer_than(
-            &call->card->bus, &cq->notifier,
-            MIN(ring_depth(&ring), ring_depth(&cq->ring)))) {
-        status =
-            call_refuse(call, MLX_BAD_SIZE, "the unread entries do not fit");
-    } else if (!publish(cq, marker)) {
-        status = MLX_BAD_RES_STATE;
-    }
-    card_memory_free(call->card,
-                     status ? ring.pages.kept : cq->ring.pages.kept);
-    if (!status) {
-        cq->notifier.produced++;
-        cq->ring = ring;
-    }
-    return status;
+    return status ? status : mlx_cq_resize(call, &cq->base, ring, marker);
 }
 
 static unsigned modify_cq(Call *call)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the card is as a whole, on either kind of link. */
-#include "models/mellanox/emits.h"
 #include "models/mlx4/mlx4.h"
 #include "models/mlx4/types.h"
 
@@ -36,40 +35,18 @@ static const CommandSet infiniband_commands =
 #define SYNDROME(F) F(syndrome, BE(0, 4))
 LAYOUT(catas, SYNDROME);
 
-static void emit_cq_overrun(Card *card, const uint8_t *parameters)
-{
-    objects_visit(&mlx4_of(card)->cqs, field_get(parameters, named_cq.cqn),
-                  mlx4_cq_overrun);
-}
-
-static void emit_qp_fatal(Card *card, const uint8_t *parameters)
-{
-    objects_visit(&mlx4_of(card)->qps, field_get(parameters, named_qp.qpn),
-                  qp_fail_fatally);
-}
-
-static void emit_srq_fatal(Card *card, const uint8_t *parameters)
-{
-    objects_visit(&mlx4_of(card)->srqs, field_get(parameters, named_srq.srqn),
-                  mlx4_srq_fail);
-}
-
 static const Emit emits[] = {
-    { "CQ_OVERRUN", emit_cq_overrun, named_cq.fields },
-    { "QP_FATAL", emit_qp_fatal, named_qp.fields },
-    { "SRQ_FATAL", emit_srq_fatal, named_srq.fields },
+    { "CQ_OVERRUN", NULL, named_cq.fields, "cq", mlx_cq_overrun },
+    { "QP_FATAL", NULL, named_qp.fields, "qp", qp_fail_fatally },
+    { "SRQ_FATAL", NULL, named_srq.fields, "srq", mlx4_srq_fail },
     { "STRAY_COMPLETION", hca_emit_stray_completion, hca_named_token.fields },
     { 0 },
 };
 
-static void die(Card *card, const Action *action, const Event *event)
+static void die(Card *card, const Action *action)
 {
-    uint64_t syndrome;
-
-    field_set(mlx4_of(card)->catas, catas.syndrome,
-              action_parameter(action, NULL, catas.syndrome.name, &syndrome) ?
-                  syndrome :
-                  INTERNAL_ERROR);
+    field_set(mlx4_of(card)->catas, catas.syndrome, INTERNAL_ERROR);
+    action_fill(action, NULL, catas.fields, mlx4_of(card)->catas);
 }
 
 static void describe(Vocabulary *vocabulary)

@@ -197,6 +197,6 @@ const Command mlx4_boot_commands[] = {
       .output_part = HCA_PART(mlx4_profile) },
     { HCA_COMMAND(CLOSE_HCA, close_hca) },
     { MLX4_COMMAND(CONFIG_DEV, configure_device), HCA_PART(device_config) },
-    { HCA_COMMAND(NOP, hca_nop) },
+    { HCA_COMMAND(NOP, call_nothing_to_do) },
     { 0 },
 };

@@ -3,7 +3,6 @@
 #include "engine/ether/rss.h"
 #include "models/mlx4/mlx4.h"
 
-#define VLAN_ID_BITS 12
 #define CHECKSUM_HOLDS 0xffff
 
 static bool has_mac(const Mlx4Ethernet *ethernet, const Mac *mac)
@@ -55,7 +54,7 @@ static bool passes_multicast_filter(const Mlx4Ethernet *ethernet,
 /* The filter is one big-endian number, with a bit for each VLAN. */
 static bool passes_vlan_filter(const Mlx4Ethernet *ethernet, const Frame *frame)
 {
-    unsigned vlan = frame->path.vlan_tag & low_bits(VLAN_ID_BITS);
+    unsigned vlan = frame->path.vlan_tag & VLAN_ID_MASK;
 
     return !ethernet->filters_vlans || !vlan ||
            !ether_has_customer_tag(frame) ||
@@ -194,8 +193,4 @@ static bool send_frames(Qp *qp)
     return ether_send(qp, &((Mlx4Qp *)qp)->mlx4->ethernet.nic);
 }
 
-static void state_changed(Qp *qp, QpState old)
-{
-}
-
-const Transport mlx4_ethernet_transport = { send_frames, state_changed };
+const Transport mlx4_ethernet_transport = { send_frames };

@@ -5,6 +5,7 @@
 
 #include "engine/core/memory.h"
 #include "engine/ether/queue.h"
+#include "models/mellanox/completions.h"
 #include "models/mellanox/receives.h"
 #include "models/mellanox/transition.h"
 #include "models/mlx4/firmware-formats.h"
@@ -109,6 +110,8 @@ bool mlx4_icm_read(Mlx4 *mlx4, uint64_t address, void *data, size_t size);
 bool mlx4_icm_write(Mlx4 *mlx4, uint64_t address, const void *data,
                     size_t size);
 bool mlx4_icm_is_mapped(const Mlx4 *mlx4, uint64_t address);
+
+/* mtt.c */
 bool mlx4_read_mtt(Mlx4 *mlx4, uint64_t offset, uint64_t index, uint64_t *page);
 /* Give a status. Free ->kept by card_memory_free(). */
 unsigned mlx4_keep_pages(const Call *call, uint64_t mtt_offset,
@@ -133,7 +136,6 @@ void mlx4_free_eq(void *eq);
 extern const Command mlx4_cq_commands[];
 extern const EntryFormat mlx4_completions;
 void mlx4_free_cq(void *cq);
-void mlx4_cq_overrun(void *cq);
 bool mlx4_cq_works(const Mlx4 *mlx4, uint32_t cqn);
 void mlx4_arm_cq(Mlx4 *mlx4, uint32_t uar, uint32_t cqn, uint32_t consumed,
                  bool solicited_only);

@@ -45,13 +45,6 @@ static void take_reset_lock(Card *card, Access *access)
     take(&mlx4_of(card)->reset_locked, access);
 }
 
-static void write_reset(Card *card, const Access *access)
-{
-    if (access_get(access) & 1) {
-        card_soft_reset(card);
-    }
-}
-
 static void read_catas(Card *card, Access *access)
 {
     memcpy(access->data, mlx4_of(card)->catas + access->offset, access->size);
@@ -123,7 +116,7 @@ const Register mlx4_registers[] = {
     { "CATAS", MLX4_CATAS_OFFSET, MLX4_CATAS_SIZE, read_catas,
       .big_endian = true },
     WORD("OWNER", 0x8069c, take_ownership, write_ownership),
-    WORD("RESET", 0xf0010, NULL, write_reset),
+    WORD("RESET", 0xf0010, NULL, hca_write_reset),
     WORD("RESET_SEMAPHORE", 0xf03fc, take_reset_lock, NULL),
     { 0 },
 };

@@ -6,96 +6,92 @@
 #define PORT_ETHERNET 1
 #define ROCE_V2_ONLY 4
 #define IPV4_AND_IPV6 6
-#define FIRST_SOURCE_PORT 0xc000
 #define SWAP_AND_ADD 3
 #define LOG_MAX_MESSAGE 30
 #define LOG_SEND_DOORBELL_PAIR 9
 #define ACK_DELAY 16
 
-typedef struct Setting {
-    const Field *field;
-    uint32_t value;
-} Setting;
-
-#define GENERAL(name, value)          \
-    {                                 \
-        &mlx5_cmd_hca_cap.name, value \
-    }
-static const Setting general[] = {
-    GENERAL(log_max_qp_sz, MLX5_LOG_MAX_WORK),
-    GENERAL(log_max_srq, MLX5_LOG_MAX_SRQ),
-    GENERAL(log_max_rmp, MLX5_LOG_MAX_SRQ),
-    GENERAL(log_max_srq_sz, MLX5_LOG_MAX_WORK),
-    GENERAL(log_max_wq_sz, MLX5_LOG_MAX_WORK),
-    GENERAL(max_wqe_sz_sq, MLX5_MAX_WQE_SIZE),
-    GENERAL(max_wqe_sz_rq, MLX5_MAX_RECEIVE_SIZE),
-    GENERAL(log_max_cq, MLX5_LOG_MAX_CQ),
-    GENERAL(log_max_cq_sz, MLX5_LOG_MAX_CQE),
-    GENERAL(log_max_eq, MLX5_LOG_MAX_EQ),
-    GENERAL(log_max_eq_sz, MLX5_LOG_MAX_EQE),
-    GENERAL(log_max_mkey, MLX5_LOG_MAX_MKEY),
-    GENERAL(log_max_mrw_sz, 64),
-    GENERAL(log_max_klm_list_size, MLX5_LOG_MAX_KLMS),
-    GENERAL(max_indirection, MLX5_MAX_INDIRECTION),
-    GENERAL(umr_extended_translation_offset, true),
-    GENERAL(imaicl, true),
-    GENERAL(log_max_pd, MLX5_LOG_MAX_DOMAINS),
-    GENERAL(log_max_xrcd, MLX5_LOG_MAX_DOMAINS),
-    GENERAL(log_max_transport_domain, MLX5_LOG_MAX_DOMAINS),
-    GENERAL(log_max_mcg, MLX5_LOG_MAX_GROUPS),
-    GENERAL(max_qp_mcg, MLX5_MAX_GROUP_MEMBERS),
-    GENERAL(block_lb_mc, true),
-    GENERAL(log_max_ra_req_qp, MLX5_LOG_MAX_READS),
-    GENERAL(log_max_ra_res_qp, MLX5_LOG_MAX_READS),
-    GENERAL(log_max_msg, LOG_MAX_MESSAGE),
-    GENERAL(local_ca_ack_delay, ACK_DELAY),
-    GENERAL(max_qp_cnt, MLX5_MAX_COUNTER_SETS),
-    GENERAL(out_of_seq_cnt, true),
-    GENERAL(retransmission_q_counters, true),
-    GENERAL(enhanced_error_q_counters, true),
-    GENERAL(rts2rts_qp_counters_set_id, true),
-    GENERAL(port_type, PORT_ETHERNET),
-    GENERAL(num_ports, 1),
-    GENERAL(roce, true),
-    GENERAL(rc, true),
-    GENERAL(uc, true),
-    GENERAL(ud, true),
-    GENERAL(xrc, true),
-    GENERAL(atomic, true),
-    GENERAL(cq_resize, true),
-    GENERAL(cq_oi, true),
-    GENERAL(cqe_version, 1),
-    GENERAL(uar_sz, 5), /* 2^5 MiB */
-    GENERAL(log_pg_sz, MLX5_PAGE_SHIFT),
-    GENERAL(log_bf_reg_size, LOG_SEND_DOORBELL_PAIR),
-    GENERAL(device_frequency_mhz, MLX5_CLOCK_KHZ / 1000),
-    GENERAL(device_frequency_khz, MLX5_CLOCK_KHZ),
-    { 0 },
-};
-
-static const Setting atomic[] = {
-    { &mlx5_atomic_caps.supported_atomic_req_8B_endianness_mode_1, true },
-    { &mlx5_atomic_caps.atomic_operations, SWAP_AND_ADD },
-    { &mlx5_atomic_caps.atomic_size_qp, ATOMIC_SIZE },
-    { 0 },
-};
-
-static const Setting roce[] = {
-    { &mlx5_roce_cap.sw_r_roce_src_udp_port, true },
-    { &mlx5_roce_cap.l3_type, IPV4_AND_IPV6 },
-    { &mlx5_roce_cap.roce_version, ROCE_V2_ONLY },
-    { &mlx5_roce_cap.r_roce_dest_udp_port, ROCE_UDP_PORT },
-    { &mlx5_roce_cap.r_roce_min_src_udp_port, FIRST_SOURCE_PORT },
-    { &mlx5_roce_cap.r_roce_max_src_udp_port, UINT16_MAX },
-    { &mlx5_roce_cap.roce_address_table_size, MLX5_MAX_GIDS },
-    { 0 },
-};
-
-static void apply(uint8_t *caps, const Setting *setting)
+static void write_general(uint8_t *caps)
 {
-    for (; setting->field; setting++) {
-        field_set(caps, *setting->field, setting->value);
-    }
+    const typeof(mlx5_cmd_hca_cap) *the = &mlx5_cmd_hca_cap;
+    const FieldValue settings[] = {
+        { the->log_max_qp_sz, MLX5_LOG_MAX_WORK },
+        { the->log_max_srq, MLX5_LOG_MAX_SRQ },
+        { the->log_max_rmp, MLX5_LOG_MAX_SRQ },
+        { the->log_max_srq_sz, MLX5_LOG_MAX_WORK },
+        { the->log_max_wq_sz, MLX5_LOG_MAX_WORK },
+        { the->max_wqe_sz_sq, MLX5_MAX_WQE_SIZE },
+        { the->max_wqe_sz_rq, MLX5_MAX_RECEIVE_SIZE },
+        { the->log_max_cq, MLX5_LOG_MAX_CQ },
+        { the->log_max_cq_sz, MLX5_LOG_MAX_CQE },
+        { the->log_max_eq, MLX5_LOG_MAX_EQ },
+        { the->log_max_eq_sz, MLX5_LOG_MAX_EQE },
+        { the->log_max_mkey, MLX5_LOG_MAX_MKEY },
+        { the->log_max_mrw_sz, 64 },
+        { the->log_max_klm_list_size, MLX5_LOG_MAX_KLMS },
+        { the->max_indirection, MLX5_MAX_INDIRECTION },
+        { the->umr_extended_translation_offset, true },
+        { the->imaicl, true },
+        { the->log_max_pd, MLX5_LOG_MAX_DOMAINS },
+        { the->log_max_xrcd, MLX5_LOG_MAX_DOMAINS },
+        { the->log_max_transport_domain, MLX5_LOG_MAX_DOMAINS },
+        { the->log_max_mcg, MLX5_LOG_MAX_GROUPS },
+        { the->max_qp_mcg, MLX5_MAX_GROUP_MEMBERS },
+        { the->block_lb_mc, true },
+        { the->log_max_ra_req_qp, MLX5_LOG_MAX_READS },
+        { the->log_max_ra_res_qp, MLX5_LOG_MAX_READS },
+        { the->log_max_msg, LOG_MAX_MESSAGE },
+        { the->local_ca_ack_delay, ACK_DELAY },
+        { the->max_qp_cnt, MLX5_MAX_COUNTER_SETS },
+        { the->out_of_seq_cnt, true },
+        { the->retransmission_q_counters, true },
+        { the->enhanced_error_q_counters, true },
+        { the->rts2rts_qp_counters_set_id, true },
+        { the->port_type, PORT_ETHERNET },
+        { the->num_ports, 1 },
+        { the->roce, true },
+        { the->rc, true },
+        { the->uc, true },
+        { the->ud, true },
+        { the->xrc, true },
+        { the->atomic, true },
+        { the->cq_resize, true },
+        { the->cq_oi, true },
+        { the->cqe_version, 1 },
+        { the->uar_sz, 5 }, /* 2^5 MiB */
+        { the->log_pg_sz, MLX5_PAGE_SHIFT },
+        { the->log_bf_reg_size, LOG_SEND_DOORBELL_PAIR },
+        { the->device_frequency_mhz, MLX5_CLOCK_KHZ / 1000 },
+        { the->device_frequency_khz, MLX5_CLOCK_KHZ },
+    };
+
+    fields_set(caps, settings, G_N_ELEMENTS(settings));
+}
+
+static void write_atomic(uint8_t *caps)
+{
+    const FieldValue settings[] = {
+        { mlx5_atomic_caps.supported_atomic_req_8B_endianness_mode_1, true },
+        { mlx5_atomic_caps.atomic_operations, SWAP_AND_ADD },
+        { mlx5_atomic_caps.atomic_size_qp, ATOMIC_SIZE },
+    };
+
+    fields_set(caps, settings, G_N_ELEMENTS(settings));
+}
+
+static void write_roce(uint8_t *caps)
+{
+    const FieldValue settings[] = {
+        { mlx5_roce_cap.sw_r_roce_src_udp_port, true },
+        { mlx5_roce_cap.l3_type, IPV4_AND_IPV6 },
+        { mlx5_roce_cap.roce_version, ROCE_V2_ONLY },
+        { mlx5_roce_cap.r_roce_dest_udp_port, ROCE_UDP_PORT },
+        { mlx5_roce_cap.r_roce_min_src_udp_port, ROCE_FIRST_SOURCE_PORT },
+        { mlx5_roce_cap.r_roce_max_src_udp_port, UINT16_MAX },
+        { mlx5_roce_cap.roce_address_table_size, MLX5_MAX_GIDS },
+    };
+
+    fields_set(caps, settings, G_N_ELEMENTS(settings));
 }
 
 unsigned mlx5_query_capabilities(Call *call)
@@ -110,16 +106,16 @@ unsigned mlx5_query_capabilities(Call *call)
         return call_refuse(call, MLX5_BAD_PARAM_ERR, "unknown kind 0x%x", type);
     }
     if (type == MLX5_CAPS_GENERAL) {
-        apply(caps, general);
+        write_general(caps);
         field_set(caps, mlx5_cmd_hca_cap.fpga, !!mlx5->fpga);
         field_set(caps, mlx5_cmd_hca_cap.log_max_qp,
                   current ? mlx5->log_max_qp : MLX5_LOG_MAX_QP);
     } else if (type == MLX5_CAPS_ATOMIC) {
-        apply(caps, atomic);
+        write_atomic(caps);
         field_set(caps, mlx5_atomic_caps.atomic_req_8B_endianness_mode,
                   !current || mlx5->host_endian_atomics);
     } else if (type == MLX5_CAPS_ROCE) {
-        apply(caps, roce);
+        write_roce(caps);
     }
     mlx5_ethernet_capabilities(type, caps);
     return MLX5_OK;

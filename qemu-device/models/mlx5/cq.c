@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Completion queues. */
-#include "models/common/notifier.h"
+#include "models/mellanox/completions.h"
 #include "models/mlx5/formats/frames.h"
 #include "models/mlx5/parts.h"
 
@@ -12,20 +12,13 @@ enum {
 };
 #define SELECT_OVERRUN 4
 enum {
-    SYNDROME_OVERRUN = 1,
-    SYNDROME_ACCESS = 2
-};
-enum {
     STATUS_OVERFLOW = 9,
     STATUS_WRITE_FAILED = 10
 };
 
 typedef struct Mlx5Cq {
     Mlx5Resource resource;
-    Mlx5 *mlx5;
-    uint32_t number;
-    Ring ring;
-    Notifier notifier;
+    MlxCq base;
     uint32_t reminded; /* the index at the last arming that was due at once */
     Alarm reminder;
     uint8_t context[MLX5_CQC_SIZE];
@@ -36,20 +29,29 @@ static uint32_t eqn_of(const Mlx5Cq *cq)
     return field_get(cq->context, mlx5_cqc.c_eqn_or_apu_element);
 }
 
-static bool has_failed(const Mlx5Cq *cq)
-{
-    return field_get(cq->context, mlx5_cqc.status);
-}
-
 static void notify(void *opaque)
 {
     Mlx5Cq *cq = opaque;
     Entry entry = { .type = MLX5_EVENT_COMP, .fields = mlx5_cq_eqe.fields };
 
     alarm_cancel(&cq->reminder);
-    field_set(entry.data, mlx5_cq_eqe.cqn, cq->number);
-    mlx5_post_event_to(cq->mlx5, eqn_of(cq), &entry);
+    field_set(entry.data, mlx5_cq_eqe.cqn, cq->base.number);
+    mlx5_post_event_to(mlx5_of(cq->base.card), eqn_of(cq), &entry);
 }
+
+static void report_failure(const MlxCq *cq)
+{
+    Entry entry = { .type = MLX5_EVENT_CQ_ERROR,
+                    .error = true,
+                    .fields = mlx5_cq_error_eqe.fields };
+
+    field_set(entry.data, mlx5_cq_error_eqe.cqn, cq->number);
+    field_set(entry.data, mlx5_cq_error_eqe.syndrome, cq->failure);
+    mlx5_post_event(mlx5_of(cq->card), &entry);
+}
+
+static const MlxCqFormat format = { MLX5_BLOCK_SIZE, &mlx5_owner.bit,
+                                    report_failure };
 
 static unsigned decode_ring(const Call *call, Ring *ring)
 {
@@ -71,27 +73,27 @@ static unsigned decode_ring(const Call *call, Ring *ring)
 static unsigned create_cq(Call *call)
 {
     Mlx5 *mlx5 = mlx5_of(call->card);
-    Mlx5Cq draft = { .mlx5 = mlx5, .reminded = UINT32_MAX };
+    Mlx5Cq draft = { .base = { call->card, &format }, .reminded = UINT32_MAX };
     unsigned status;
 
     memcpy(draft.context, call->input + mlx5_create_cq_in_cq_context,
            sizeof(draft.context));
-    field_set(draft.context, mlx5_cqc.status, 0);
-    draft.notifier.record = field_get(draft.context, mlx5_cqc.dbr_addr);
+    draft.base.ignores_overrun = field_get(draft.context, mlx5_cqc.oi);
+    draft.base.notifier.record = field_get(draft.context, mlx5_cqc.dbr_addr);
     if (!mlx5_referred(call, &mlx5->eqs, eqn_of(&draft)) ||
         !mlx5_referred(call, &mlx5->uars,
                        field_get(draft.context, mlx5_cqc.uar_page))) {
         return MLX5_BAD_RES_ERR;
     }
-    status = decode_ring(call, &draft.ring);
+    status = decode_ring(call, &draft.base.ring);
     if (!status) {
         status = mlx5_adopt(call, &mlx5->cqs, &draft, sizeof(draft),
-                            draft.ring.pages.kept);
+                            draft.base.ring.pages.kept);
     }
     if (!status) {
         Mlx5Cq *cq = objects_find(&mlx5->cqs, mlx5_created(call));
 
-        cq->number = mlx5_created(call);
+        cq->base.number = mlx5_created(call);
         alarm_init(&cq->reminder, call->card->bus.clock, notify, cq);
         mlx5_use(&mlx5->eqs, eqn_of(cq), 1);
     }
@@ -103,8 +105,8 @@ void mlx5_free_cq(void *opaque)
     Mlx5Cq *cq = opaque;
 
     alarm_cancel(&cq->reminder);
-    mlx5_use(&cq->mlx5->eqs, eqn_of(cq), -1);
-    card_memory_free(&cq->mlx5->card, cq->ring.pages.kept);
+    mlx5_use(&mlx5_of(cq->base.card)->eqs, eqn_of(cq), -1);
+    card_memory_free(cq->base.card, cq->base.ring.pages.kept);
     g_free(cq);
 }
 
@@ -113,60 +115,24 @@ static unsigned destroy_cq(Call *call)
     return mlx5_destroy(call, &mlx5_of(call->card)->cqs);
 }
 
-static void fail(Mlx5Cq *cq, unsigned syndrome)
-{
-    Entry entry = { .type = MLX5_EVENT_CQ_ERROR,
-                    .error = true,
-                    .fields = mlx5_cq_error_eqe.fields };
-
-    if (has_failed(cq)) {
-        return;
-    }
-    field_set(cq->context, mlx5_cqc.status,
-              syndrome == SYNDROME_OVERRUN ? STATUS_OVERFLOW :
-                                             STATUS_WRITE_FAILED);
-    field_set(entry.data, mlx5_cq_error_eqe.cqn, cq->number);
-    field_set(entry.data, mlx5_cq_error_eqe.syndrome, syndrome);
-    mlx5_post_event(cq->mlx5, &entry);
-}
-
 void mlx5_cq_overrun(void *cq)
 {
-    fail(cq, SYNDROME_OVERRUN);
+    mlx_cq_overrun(&((Mlx5Cq *)cq)->base);
 }
 
 bool mlx5_cq_works(const Mlx5 *mlx5, uint32_t cqn)
 {
     const Mlx5Cq *cq = objects_find(&mlx5->cqs, cqn);
 
-    return cq && !has_failed(cq);
-}
-
-static bool publish(Mlx5Cq *cq, uint8_t *data)
-{
-    uint32_t index = cq->notifier.produced;
-
-    if (has_failed(cq)) {
-        return false;
-    }
-    if (!field_get(cq->context, mlx5_cqc.oi) &&
-        !notifier_holds_fewer_than(&cq->mlx5->card.bus, &cq->notifier,
-                                   ring_depth(&cq->ring))) {
-        fail(cq, SYNDROME_OVERRUN);
-    } else if (!ring_publish(&cq->mlx5->card.bus, DMA_CQE, &cq->ring, index,
-                             data, MLX5_BLOCK_SIZE, mlx5_owner.bit,
-                             ring_odd_lap(&cq->ring, index))) {
-        fail(cq, SYNDROME_ACCESS);
-    }
-    return !has_failed(cq);
+    return cq && !cq->base.failure;
 }
 
 static void write_completion(Card *card, Entry *entry)
 {
     Mlx5Cq *cq = objects_find(&mlx5_of(card)->cqs, entry->queue);
 
-    if (cq && publish(cq, entry->data) &&
-        notifier_produce(&cq->notifier, entry)) {
+    if (cq && mlx_cq_publish(&cq->base, entry->data) &&
+        notifier_produce(&cq->base.notifier, entry)) {
         notify(cq);
     }
 }
@@ -199,12 +165,11 @@ void mlx5_cq_doorbell(Mlx5 *mlx5, uint32_t uar, uint32_t cqn, uint32_t consumed,
 
     if (!cq || field_get(cq->context, mlx5_cqc.uar_page) != uar) {
         guest_error(&mlx5->card.bus, "UAR 0x%x has no CQ 0x%x", uar, cqn);
-    } else if (notifier_arm(&cq->notifier, consumed, solicited_only)) {
+    } else if (notifier_arm(&cq->base.notifier, consumed, solicited_only)) {
         remind(cq, consumed);
     }
 }
 
-/* A last entry in the old ring tells the driver how many to carry over. */
 static unsigned resize(const Call *call, Mlx5Cq *cq)
 {
     const uint8_t *context = call->input + mlx5_create_cq_in_cq_context;
@@ -216,19 +181,8 @@ static unsigned resize(const Call *call, Mlx5Cq *cq)
         return status;
     }
     field_set(marker, mlx5_cqe.opcode, MLX5_CQE_RESIZE_CQ);
-    if (!notifier_holds_fewer_than(
-            &cq->mlx5->card.bus, &cq->notifier,
-            MIN(ring_depth(&ring), ring_depth(&cq->ring)))) {
-        status = call_refuse(call, MLX5_BAD_SIZE_OUTS_CQES_ERR,
-                             "the unread entries do not fit");
-    } else if (!publish(cq, marker)) {
-        status = MLX5_BAD_RES_STATE_ERR;
-    }
-    card_memory_free(call->card,
-                     status ? ring.pages.kept : cq->ring.pages.kept);
+    status = mlx_cq_resize(call, &cq->base, ring, marker);
     if (!status) {
-        cq->notifier.produced++;
-        cq->ring = ring;
         field_copy(cq->context, context, mlx5_cqc.log_cq_size);
         field_copy(cq->context, context, mlx5_cqc.cqe_sz);
         field_copy(cq->context, context, mlx5_cqc.log_page_size);
@@ -254,8 +208,8 @@ static unsigned modify_cq(Call *call)
             SELECT_OVERRUN) {
         return call_refuse(call, MLX5_BAD_PARAM_ERR, "there is no moderation");
     }
-    field_copy(cq->context, call->input + mlx5_create_cq_in_cq_context,
-               mlx5_cqc.oi);
+    cq->base.ignores_overrun =
+        field_get(call->input + mlx5_create_cq_in_cq_context, mlx5_cqc.oi);
     return MLX5_OK;
 }
 
@@ -268,8 +222,13 @@ static unsigned query_cq(Call *call)
         return MLX5_BAD_RES_ERR;
     }
     memcpy(context, cq->context, sizeof(cq->context));
-    field_set(context, mlx5_cqc.consumer_counter, cq->notifier.consumed);
-    field_set(context, mlx5_cqc.producer_counter, cq->notifier.produced);
+    field_set(context, mlx5_cqc.oi, cq->base.ignores_overrun);
+    field_set(context, mlx5_cqc.status,
+              !cq->base.failure                  ? 0 :
+              cq->base.failure == MLX_CQ_OVERRUN ? STATUS_OVERFLOW :
+                                                   STATUS_WRITE_FAILED);
+    field_set(context, mlx5_cqc.consumer_counter, cq->base.notifier.consumed);
+    field_set(context, mlx5_cqc.producer_counter, cq->base.notifier.produced);
     return MLX5_OK;
 }
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the card is as a whole, with and without the FPGA. */
-#include "models/mellanox/emits.h"
 #include "models/mlx5/ethernet/ethernet.h"
 #include "models/mlx5/fpga/fpga.h"
 #include "models/mlx5/parts.h"
@@ -19,7 +18,7 @@ enum {
 };
 
 static const PciIdentity pci = {
-    .vendor = 0x15b3,
+    .vendor = MLX_PCI_VENDOR,
     .device = 0x1015,
     .class_code = 0x0200,
     .bar_sizes = { MLX5_BAR_SIZE },
@@ -54,12 +53,6 @@ LAYOUT(page_counts, PAGE_COUNTS);
 #define NAMED_SLOT(F) F(slot, BE32(0, 4, 0))
 LAYOUT(named_slot, NAMED_SLOT);
 
-static void emit_cq_overrun(Card *card, const uint8_t *parameters)
-{
-    objects_visit(&mlx5_of(card)->cqs, field_get(parameters, named_cq.cqn),
-                  mlx5_cq_overrun);
-}
-
 static void emit_qp_fatal(Card *card, const uint8_t *parameters)
 {
     Mlx5 *mlx5 = mlx5_of(card);
@@ -93,7 +86,7 @@ static void emit_stray_completion(Card *card, const uint8_t *parameters)
 }
 
 #define COMMON_EMITS                                                 \
-    { "CQ_OVERRUN", emit_cq_overrun, named_cq.fields },              \
+    { "CQ_OVERRUN", NULL, named_cq.fields, "cq", mlx5_cq_overrun },  \
         { "QP_FATAL", emit_qp_fatal, named_qp.fields },              \
         { "SRQ_FATAL", emit_srq_fatal, named_srq.fields },           \
         { "PAGE_REQUEST", emit_page_request, page_counts.fields },   \

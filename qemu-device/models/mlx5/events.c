@@ -4,11 +4,6 @@
 #include "models/mlx5/fpga/fpga.h"
 #include "models/mlx5/parts.h"
 
-enum {
-    PORT_DOWN = 1,
-    PORT_ACTIVE = 4
-};
-
 typedef struct Mlx5Eq {
     Mlx5Resource resource;
     EventQueue queue;
@@ -164,7 +159,8 @@ void mlx5_report_port(Mlx5 *mlx5, bool up)
     Entry entry = { .type = MLX5_EVENT_PORT_CHANGE,
                     .fields = mlx5_port_eqe.fields };
 
-    field_set(entry.data, mlx5_port_eqe.subtype, up ? PORT_ACTIVE : PORT_DOWN);
+    field_set(entry.data, mlx5_port_eqe.subtype,
+              up ? MLX_PORT_ACTIVE : MLX_PORT_DOWN);
     field_set(entry.data, mlx5_port_eqe.port, 1);
     mlx5_post_event(mlx5, &entry);
 }

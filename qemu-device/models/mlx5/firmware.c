@@ -6,8 +6,6 @@
 
 #define ISSI 1
 #define BOARD_ID "RNICEMU_CX4LX"
-#define IEEE_VENDOR 0x0002c9
-#define REGISTER_READ 1
 
 static size_t extent_of(const Field *field)
 {
@@ -136,69 +134,12 @@ static unsigned query_adapter(Call *call)
 {
     uint8_t *block = call->output + mlx5_query_adapter_out_query_adapter_struct;
 
-    field_set(block, mlx5_query_adapter_param_block.ieee_vendor_id,
-              IEEE_VENDOR);
+    field_set(block, mlx5_query_adapter_param_block.ieee_vendor_id, MLX_OUI);
     field_set(block, mlx5_query_adapter_param_block.vsd_vendor_id,
               call->card->model->pci->vendor);
     memcpy(block + mlx5_query_adapter_param_block_vsd_contd_psid, BOARD_ID,
            sizeof(BOARD_ID));
     return MLX5_OK;
-}
-
-static unsigned do_nothing(Call *call)
-{
-    return MLX5_OK;
-}
-
-static unsigned access_endianness(Call *call, uint8_t *data, bool write)
-{
-    if (write && data[0]) {
-        return call_refuse(call, MLX5_BAD_PARAM_ERR,
-                           "only little-endian hosts are modelled");
-    }
-    data[0] = 0;
-    return MLX5_OK;
-}
-
-static unsigned access_description(Call *call, uint8_t *data, bool write)
-{
-    uint8_t *description = mlx5_of(call->card)->node_description;
-
-    memcpy(write ? description : data, write ? data : description,
-           MLX5_NODE_DESC_SIZE);
-    return MLX5_OK;
-}
-
-static const Mlx5Register own_registers[] = {
-    { MLX5_REGISTER_HOST_ENDIANNESS, access_endianness },
-    { MLX5_REGISTER_NODE_DESC, access_description },
-    { 0 },
-};
-
-static unsigned access_register(Call *call)
-{
-    const Mlx5Register *const tables[] = {
-        own_registers, mlx5_port_registers,
-        mlx5_of(call->card)->fpga ? mlx5_fpga_registers : NULL, NULL
-    };
-    unsigned id = field_get(call->input, mlx5_access_register_in.register_id);
-    bool write =
-        field_get(call->input, mlx5_access_register_in.op_mod) != REGISTER_READ;
-    size_t start = mlx5_access_register_in_register_data;
-    size_t size = MIN(call->input_size, call->output_size);
-
-    if (size > start) {
-        memcpy(call->output + start, call->input + start, size - start);
-    }
-    for (const Mlx5Register *const *table = tables; *table; table++) {
-        for (const Mlx5Register *reg = *table; reg->access; reg++) {
-            if (reg->id == id) {
-                return reg->access(call, call->output + start, write);
-            }
-        }
-    }
-    unimplemented(&call->card->bus, "ACCESS_REG: unknown register 0x%x", id);
-    return MLX5_BAD_PARAM_ERR;
 }
 
 const Command mlx5_boot_commands[] = {
@@ -218,9 +159,9 @@ const Command mlx5_boot_commands[] = {
     { MLX5_COMMAND(SET_HCA_CAP), mlx5_set_capabilities,
       mlx5_set_hca_cap_in.fields },
     { MLX5_COMMAND(QUERY_ADAPTER), query_adapter },
-    { MLX5_COMMAND(ACCESS_REG), access_register,
+    { MLX5_COMMAND(ACCESS_REG), mlx5_access_register,
       mlx5_access_register_in.fields },
-    { MLX5_COMMAND(NOP), do_nothing },
+    { MLX5_COMMAND(NOP), call_nothing_to_do },
     { 0 },
 };
 

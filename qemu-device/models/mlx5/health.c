@@ -37,20 +37,14 @@ static uint32_t heartbeat(const Card *card)
     return (clock_now(card->bus.clock) / HEARTBEAT + 1) & low_bits(24);
 }
 
-void mlx5_die(Card *card, const Action *action, const Event *event)
+void mlx5_die(Card *card, const Action *action)
 {
     Mlx5 *mlx5 = mlx5_of(card);
 
     mlx5->final_heartbeat = heartbeat(card);
     field_set(mlx5->health, mlx5_health.synd, MLX5_HEALTH_FW_INTERNAL_ERR);
     field_set(mlx5->health, mlx5_health.rfr, true);
-    for (const Field *field = mlx5_health.fields; field->name; field++) {
-        uint64_t value;
-
-        if (action_parameter(action, NULL, field->name, &value)) {
-            field_set(mlx5->health, *field, value);
-        }
-    }
+    action_fill(action, NULL, mlx5_health.fields, mlx5->health);
 }
 
 void mlx5_read_health(Card *card, Access *access)

@@ -18,7 +18,7 @@ extern const Register mlx5_registers[];
 
 /* health.c */
 void mlx5_health_reset(Mlx5 *mlx5, bool by_bus);
-void mlx5_die(Card *card, const Action *action, const Event *event);
+void mlx5_die(Card *card, const Action *action);
 void mlx5_read_health(Card *card, Access *access);
 void mlx5_read_heartbeat(Card *card, Access *access);
 void mlx5_read_gateway(Card *card, Access *access);
@@ -33,6 +33,9 @@ void mlx5_report_slots(Mlx5 *mlx5, uint32_t slots);
 extern const Command mlx5_boot_commands[], mlx5_firmware_commands[];
 unsigned mlx5_admit(const Call *call, const Command *command);
 void mlx5_forget_driver(Mlx5 *mlx5);
+
+/* access-register.c */
+unsigned mlx5_access_register(Call *call);
 
 /* capabilities.c */
 unsigned mlx5_query_capabilities(Call *call);

@@ -2,8 +2,6 @@
 /* The life of a QP. */
 #include "models/mlx5/parts.h"
 
-#define LOG_SEGMENT_SIZE 4
-
 enum {
     RQ_OWN,
     RQ_SHARED,
@@ -75,7 +73,7 @@ static unsigned decode_rings(const Call *call, const uint8_t *context,
                      field_get(context, mlx5_qpc.cqn_snd) };
     *rq = (MlxRing){ { .depth_shift = field_get(context, mlx5_qpc.log_rq_size),
                        .entry_shift =
-                           LOG_SEGMENT_SIZE +
+                           MLX_SEGMENT_SHIFT +
                            field_get(context, mlx5_qpc.log_rq_stride) },
                      field_get(context, mlx5_qpc.cqn_rcv) };
     if (1 << rq->ring.entry_shift > MLX5_MAX_RECEIVE_SIZE) {

@@ -5,8 +5,6 @@
 #include "models/mlx5/parts.h"
 
 #define ROCE_V2 2
-#define VLAN_ID_MASK 0xfff
-#define PRIORITY_SHIFT 13
 #define ADDRESS_SIZE 32
 
 typedef struct Mlx5Gid {
@@ -94,7 +92,8 @@ bool mlx5_path_from(const Mlx5 *mlx5, unsigned gid_index, unsigned priority,
     path->source = gid->address;
     path->source_mac = gid->mac;
     path->tagged = gid->tagged;
-    path->vlan_tag = gid->tagged ? priority << PRIORITY_SHIFT | gid->vlan : 0;
+    path->vlan_tag =
+        gid->tagged ? priority << VLAN_PRIORITY_SHIFT | gid->vlan : 0;
     return true;
 }
 

@@ -26,26 +26,21 @@ static void break_cq(Cq *cq, unsigned syndrome)
     }
 }
 
-static void overrun(void *cq)
+void tavor_cq_overrun(void *cq)
 {
-    break_cq(cq, HCA_CQ_OVERRUN);
-}
-
-void tavor_overrun_cq(Tavor *tavor, uint32_t cqn)
-{
-    objects_visit(&tavor->cqs, cqn, overrun);
+    break_cq(cq, MLX_CQ_OVERRUN);
 }
 
 /* One entry stays free, or a full ring would look like an empty one. */
 static bool append(Cq *cq, Entry *entry)
 {
     if (cq->broken || unread(cq) == cq->size - 1) {
-        overrun(cq);
+        tavor_cq_overrun(cq);
         return false;
     }
     if (!tavor_publish(cq->tavor, DMA_CQE, cq->area, cq->position,
                        entry->data)) {
-        break_cq(cq, HCA_CQ_ACCESS_ERROR);
+        break_cq(cq, MLX_CQ_ACCESS_ERROR);
         return false;
     }
     cq->position = (cq->position + 1) % cq->size;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The card as a whole: its identity, its life and its death. */
-#include "models/mellanox/emits.h"
 #include "models/tavor/tavor.h"
 #include "models/tavor/types.h"
 
@@ -67,20 +66,9 @@ static const HcaMailboxes mailboxes[] = {
     { 0 },
 };
 
-static void emit_cq_overrun(Card *card, const uint8_t *parameters)
-{
-    tavor_overrun_cq(tavor_of(card), field_get(parameters, named_cq.cqn));
-}
-
-static void emit_qp_fatal(Card *card, const uint8_t *parameters)
-{
-    objects_visit(&tavor_of(card)->qps, field_get(parameters, named_qp.qpn),
-                  qp_fail_fatally);
-}
-
 static const Emit emits[] = {
-    { "CQ_OVERRUN", emit_cq_overrun, named_cq.fields },
-    { "QP_FATAL", emit_qp_fatal, named_qp.fields },
+    { "CQ_OVERRUN", NULL, named_cq.fields, "cq", tavor_cq_overrun },
+    { "QP_FATAL", NULL, named_qp.fields, "qp", qp_fail_fatally },
     { "STRAY_COMPLETION", hca_emit_stray_completion, hca_named_token.fields },
     { 0 },
 };
@@ -114,19 +102,13 @@ static void collapse(void *opaque)
  * The driver takes everything down before it resets the card, and waits a
  * minute for each command and for ever for some flushes. So those go on.
  */
-static void die(Card *card, const Action *action, const Event *event)
+static void die(Card *card, const Action *action)
 {
     Tavor *tavor = tavor_of(card);
 
     /* The driver looks for any bit, and an internal error's cause has none. */
     field_set(tavor->error_buffer, tavor_failure.detail, 1);
-    for (const Field *field = tavor_failure.fields; field->name; field++) {
-        uint64_t value;
-
-        if (action_parameter(action, NULL, field->name, &value)) {
-            field_set(tavor->error_buffer, *field, value);
-        }
-    }
+    action_fill(action, NULL, tavor_failure.fields, tavor->error_buffer);
     tavor->dead = true;
     card->bus.halted = card->offline;
     alarm_soon(&tavor->collapse);

@@ -6,19 +6,6 @@
 #define LOG_MAX_GROUPS 14
 #define BOARD_ID "MT_0030000001"
 
-enum {
-    HAS_RC = 1 << 0,
-    HAS_UC = 1 << 1,
-    HAS_UD = 1 << 2,
-    HAS_SRQ = 1 << 6,
-    COUNTS_BAD_PKEYS = 1 << 8,
-    COUNTS_BAD_QKEYS = 1 << 9,
-    MIGRATES_PATHS = 1 << 17,
-    HAS_ATOMICS = 1 << 18,
-    CHECKS_AV_PORT = 1 << 20,
-    HAS_MULTICAST = 1 << 21,
-};
-
 static bool fits_phase(unsigned opcode, TavorPhase phase)
 {
     switch (opcode) {
@@ -131,7 +118,7 @@ static unsigned query_ddr(Call *call)
 
 static unsigned query_limits(Call *call)
 {
-    const HcaSetting limits[] = {
+    const FieldValue limits[] = {
         { tavor_limits.log_max_srq_size, TAVOR_LOG_MAX_WQES },
         { tavor_limits.log_max_qp_size, TAVOR_LOG_MAX_WQES },
         { tavor_limits.log_reserved_qps, TAVOR_LOG_RESERVED_QPS },
@@ -156,10 +143,8 @@ static unsigned query_limits(Call *call)
         { tavor_limits.ports, TAVOR_PORTS },
         { tavor_limits.log_max_gids, 5 },
         { tavor_limits.log_max_pkeys, 6 },
-        { tavor_limits.flags, HAS_RC | HAS_UC | HAS_UD | HAS_SRQ |
-                                  COUNTS_BAD_PKEYS | COUNTS_BAD_QKEYS |
-                                  MIGRATES_PATHS | HAS_ATOMICS |
-                                  CHECKS_AV_PORT | HAS_MULTICAST },
+        { tavor_limits.flags,
+          HCA_BASIC_ABILITIES | HCA_COUNTS_BAD_KEYS | HCA_CAN_MIGRATE },
         { tavor_limits.reserved_uars, 1 },
         { tavor_limits.log_uar_megabytes, 3 },
         { tavor_limits.log_page_size, TAVOR_PAGE_SHIFT },
@@ -177,7 +162,7 @@ static unsigned query_limits(Call *call)
         { tavor_limits.uar_entry_size, 32 },
     };
 
-    hca_write_settings(hca_outbox(call), limits, G_N_ELEMENTS(limits));
+    fields_set(hca_outbox(call), limits, G_N_ELEMENTS(limits));
     return MLX_OK;
 }
 
@@ -189,10 +174,7 @@ static unsigned query_adapter(Call *call)
     field_set(out, tavor_adapter.device_id, TAVOR_DEVICE);
     field_set(out, tavor_adapter.revision_id, TAVOR_REVISION);
     field_set(out, tavor_adapter.inta_pin, TAVOR_INTA_PIN);
-    /* Each word of the text is reversed. */
-    for (size_t i = 0; i < strlen(BOARD_ID); i++) {
-        out[TAVOR_BOARD_ID + (i ^ 3)] = BOARD_ID[i];
-    }
+    hca_write_board_id(call, BOARD_ID);
     return MLX_OK;
 }
 
@@ -242,6 +224,6 @@ const Command tavor_firmware_commands[] = {
       .output_part = HCA_PART(tavor_adapter) },
     { HCA_COMMAND(INIT_HCA, start), HCA_PART(tavor_profile) },
     { HCA_COMMAND(CLOSE_HCA, stop) },
-    { HCA_COMMAND(NOP, hca_nop) },
+    { HCA_COMMAND(NOP, call_nothing_to_do) },
     { 0 },
 };

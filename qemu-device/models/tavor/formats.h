@@ -113,7 +113,6 @@ LAYOUT(tavor_limits, TAVOR_LIMITS);
     F(revision_id, BE(8, 4)) \
     F(inta_pin, BE(0x10, 1))
 LAYOUT(tavor_adapter, TAVOR_ADAPTER);
-#define TAVOR_BOARD_ID 0xf0
 
 #define TAVOR_PROFILE(F)                \
     F(checks_av_port, BE32(0x14, 0, 0)) \

@@ -221,6 +221,6 @@ const Command tavor_memory_commands[] = {
     { HCA_COMMAND(HW2SW_MPT, destroy_mpt) },
     { TAVOR_COMMAND(WRITE_MTT, write_mtt) },
     /* No translation is cached. */
-    { HCA_COMMAND(SYNC_TPT, hca_nop) },
+    { HCA_COMMAND(SYNC_TPT, call_nothing_to_do) },
     { 0 },
 };

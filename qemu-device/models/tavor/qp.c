@@ -74,10 +74,7 @@ static const QpOps ops = {
 
 static void merge(uint8_t *context, const uint8_t *in, uint32_t attributes)
 {
-    const struct {
-        HcaAttribute attribute;
-        Field field;
-    } parts[] = {
+    const HcaMember members[] = {
         { HCA_REMOTE_READ, tavor_qp.remote_read },
         { HCA_REMOTE_ATOMIC, tavor_qp.remote_atomic },
         { HCA_REMOTE_WRITE, tavor_qp.remote_write },
@@ -94,11 +91,7 @@ static void merge(uint8_t *context, const uint8_t *in, uint32_t attributes)
         { HCA_RECEIVE_SIDE, tavor_qp.remote_qpn },
     };
 
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        if (attributes & parts[i].attribute) {
-            field_copy(context, in, parts[i].field);
-        }
-    }
+    hca_merge(context, in, attributes, members, G_N_ELEMENTS(members));
     if (attributes & HCA_PRIMARY_PATH) {
         copy_route(context + TAVOR_QP_PATH, in + TAVOR_QP_PATH);
     }
@@ -213,7 +206,7 @@ void tavor_free_qp(void *qp)
     g_free(qp);
 }
 
-static TavorQp *named_qp(const Call *call)
+static TavorQp *find_qp(const Call *call)
 {
     TavorQp *qp = objects_find(&tavor_of(call->card)->qps,
                                hca_modifier(call) & ~HCA_WANTS_DRAINED);
@@ -251,7 +244,7 @@ static unsigned modify(Call *call)
     const HcaTransition *transition = hca_transition(call->opcode);
     const uint8_t *in = hca_inbox(call) + HCA_QP_CONTEXT;
     uint32_t attributes = hca_attributes(call, transition);
-    TavorQp *qp = named_qp(call);
+    TavorQp *qp = find_qp(call);
     uint8_t context[TAVOR_QP_SIZE];
     const char *fault;
 
@@ -284,7 +277,7 @@ static unsigned modify(Call *call)
 
 static unsigned to_error(Call *call)
 {
-    TavorQp *qp = named_qp(call);
+    TavorQp *qp = find_qp(call);
 
     if (!qp) {
         return MLX_BAD_QP_STATE;
@@ -304,7 +297,7 @@ static unsigned to_reset(Call *call)
 
 static unsigned query(Call *call)
 {
-    const TavorQp *qp = named_qp(call);
+    const TavorQp *qp = find_qp(call);
     uint8_t *out = hca_outbox(call) + HCA_QP_CONTEXT;
 
     if (!qp) {

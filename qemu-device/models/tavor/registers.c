@@ -11,13 +11,6 @@ static void read_error_buffer(Card *card, Access *access)
            access->size);
 }
 
-static void write_reset(Card *card, const Access *access)
-{
-    if (access_get(access) & 1) {
-        card_soft_reset(card);
-    }
-}
-
 /* The interrupt registers have 64 bits, in two words. */
 static unsigned shift_of(const Access *access)
 {
@@ -116,7 +109,7 @@ const Register tavor_registers[] = {
       WORD_PAIR },
     { "ERROR_BUFFER", TAVOR_ERROR_BUFFER, TAVOR_ERROR_BUFFER_SIZE,
       read_error_buffer, .big_endian = true },
-    { "RESET", TAVOR_RESET, 4, NULL, write_reset, .big_endian = true,
+    { "RESET", TAVOR_RESET, 4, NULL, hca_write_reset, .big_endian = true,
       .whole = true, .revives = true },
     { "DDR", 0, TAVOR_DDR_SIZE, read_ddr, write_ddr, .bar = TAVOR_DDR_BAR,
       .big_endian = true },

@@ -166,7 +166,7 @@ void tavor_ring_eq(Tavor *tavor, uint32_t uar, const uint8_t *doorbell);
 extern const Command tavor_cq_commands[];
 extern const EntryFormat tavor_completions;
 void tavor_ring_cq(Tavor *tavor, uint32_t uar, const uint8_t *doorbell);
-void tavor_overrun_cq(Tavor *tavor, uint32_t cqn);
+void tavor_cq_overrun(void *cq);
 
 /* qp.c */
 extern const Command tavor_qp_commands[];
@@ -177,8 +177,10 @@ void tavor_ring_send(Tavor *tavor, uint32_t uar, const uint8_t *doorbell);
 bool tavor_fetch_send(Qp *qp, WorkRequest *request);
 void tavor_complete_send(Qp *qp, const WorkRequest *request);
 
-/* receives.c */
+/* srq.c */
 extern const Command tavor_srq_commands[];
+
+/* receives.c */
 void tavor_ring_receive(Tavor *tavor, uint32_t uar, const uint8_t *doorbell);
 bool tavor_fetch_receive(Qp *qp, WorkRequest *request);
 void tavor_complete_receive(Qp *qp, const WorkRequest *request,

@@ -86,8 +86,9 @@ unsigned cxgb4_command(Driver *driver, uint8_t opcode,
     return field_get(command, t6_answer.status);
 }
 
-void cxgb4_request(Driver *driver, unsigned opcode, uint8_t *request,
-                   size_t size)
+/* @opcode is one of T6_REQUEST, T6_MESSAGE or T6_RDMA_STEP. */
+static void cxgb4_request(Driver *driver, unsigned opcode, uint8_t *request,
+                          size_t size)
 {
     request[0] = opcode >= T6_RDMA_STEP ? (uint8_t)T6_RI_INIT_WR :
                  opcode >= T6_MESSAGE   ? (uint8_t)T6_TP_WR :

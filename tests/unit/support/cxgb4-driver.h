@@ -48,9 +48,6 @@ static inline Cxgb4Qp *cxgb4_qp(Driver *driver, uint32_t qpn)
 /* The answer replaces the command. Gives the status. */
 unsigned cxgb4_command(Driver *driver, uint8_t opcode,
                        uint8_t command[T6_MAILBOX_SIZE]);
-/* @opcode is one of T6_REQUEST, T6_MESSAGE or T6_RDMA_STEP. */
-void cxgb4_request(Driver *driver, unsigned opcode, uint8_t *request,
-                   size_t size);
 /* Run until such a message comes, and pass over all others. */
 const uint8_t *cxgb4_await(Driver *driver, T6EventType type);
 

@@ -159,7 +159,7 @@ void stations_call(Stations *stations, uint16_t port)
     tcp_connect(a->tcp, stations->options.iss, stations->options.offer);
 }
 
-void stations_accept(Stations *stations)
+static void stations_accept(Stations *stations)
 {
     tcp_accept(stations->b.tcp, stations->options.iss - 777,
                stations->options.offer);

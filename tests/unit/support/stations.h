@@ -45,9 +45,8 @@ Stations *stations_new(StationOptions options);
 void stations_free(Stations *stations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stations, stations_free)
 
-/* The two halves of a connection, and both with the waiting. */
+/* The start of a connection, and all of it with the waiting. */
 void stations_call(Stations *stations, uint16_t port);
-void stations_accept(Stations *stations);
 void stations_connect(Stations *stations);
 
 /* Run the world until the count is not 0. Aborts after an hour of it. */

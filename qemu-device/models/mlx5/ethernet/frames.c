@@ -56,14 +56,9 @@ static bool fetch_send(Qp *qp, WorkRequest *request)
     return true;
 }
 
-static bool fetch_nothing(Qp *qp, WorkRequest *request)
-{
-    return false;
-}
-
 const QpOps mlx5_sq_ops = {
     .fetch_send = fetch_send,
-    .fetch_receive = fetch_nothing,
+    .fetch_receive = qp_fetch_nothing,
     .complete_send = mlx5_complete_send,
     .translate = mlx5_translate,
     .report = mlx5_report,
@@ -148,7 +143,7 @@ static void complete_receive(Qp *qp, const WorkRequest *request,
 }
 
 const QpOps mlx5_rq_ops = {
-    .fetch_send = fetch_nothing,
+    .fetch_send = qp_fetch_nothing,
     .fetch_receive = mlx5_fetch_receive,
     .complete_receive = complete_receive,
     .translate = mlx5_translate,

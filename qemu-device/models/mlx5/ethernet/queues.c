@@ -4,7 +4,6 @@
 #include "models/mlx5/formats/contexts.h"
 
 #define CYCLIC 1
-#define LOG_SEGMENT_SIZE 4
 
 enum {
     MODIFY_STRIPPING = 1 << 1,
@@ -58,7 +57,7 @@ static unsigned keep_ring(const Call *call, Mlx5QueueKind kind, Ring *ring)
     ring->entry_shift = field_get(wq, mlx5_wq.log_wq_stride);
     fits = kind == MLX5_KIND_SQ ?
                ring->entry_shift == MLX5_BLOCK_SHIFT :
-               ring->entry_shift >= LOG_SEGMENT_SIZE &&
+               ring->entry_shift >= MLX_SEGMENT_SHIFT &&
                    1 << ring->entry_shift <= MLX5_MAX_RECEIVE_SIZE;
     if (!fits || ring->depth_shift > MLX5_LOG_MAX_WORK) {
         return call_refuse(call, MLX5_BAD_PARAM_ERR,

@@ -18,7 +18,8 @@ static void describe_link(uint8_t *outer, const Frame *frame)
                   ether_has_customer_tag(frame) ? match->cvlan_tag :
                                                   match->svlan_tag,
                   1);
-        field_set(outer, match->first_prio, path->vlan_tag >> 13);
+        field_set(outer, match->first_prio,
+                  path->vlan_tag >> VLAN_PRIORITY_SHIFT);
         field_set(outer, match->first_cfi, path->vlan_tag >> 12);
         field_set(outer, match->first_vid, path->vlan_tag);
     }

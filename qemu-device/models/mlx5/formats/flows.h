@@ -6,7 +6,6 @@
 #include "models/mlx5/formats/ifc.h"
 
 #define MLX5_MATCH_PART_SIZE 64
-#define MLX5_MATCH_PARTS 8
 #define MLX5_DESTINATION_SIZE 8
 
 enum {

@@ -5,13 +5,11 @@
 #define CONTEXT mlx5_fpga_create_qp_in_fpga_qpc
 #define SANDBOX_QP 1
 #define SELECT_STATE 1
-#define PRIORITY_SHIFT 13
 
 /* The context has none of these. */
 #define PATH_MTU 1024
 #define ACK_TIMEOUT 16
 #define RNR_TIMER 14 /* 1.28 ms */
-#define SOURCE_PORT 0xc000
 
 enum {
     STATE_INIT,
@@ -27,11 +25,12 @@ static Path path_of(const Mlx5Fpga *fpga, const uint8_t *context)
             field_get(context, mlx5_fpga_qpc.remote_mac_47_32) << 32 |
             field_get(context, mlx5_fpga_qpc.remote_mac_31_0)),
         .tagged = field_get(context, mlx5_fpga_qpc.ether_type) == ETHER_VLAN,
-        .vlan_tag = field_get(context, mlx5_fpga_qpc.prio) << PRIORITY_SHIFT |
+        .vlan_tag = field_get(context, mlx5_fpga_qpc.prio)
+                        << VLAN_PRIORITY_SHIFT |
                     field_get(context, mlx5_fpga_qpc.vid),
         .source = fpga->address,
         .traffic_class = field_get(context, mlx5_fpga_qpc.traffic_class),
-        .source_port = SOURCE_PORT,
+        .source_port = ROCE_FIRST_SOURCE_PORT,
     };
 
     memcpy(&path.destination, context + mlx5_fpga_qpc_remote_ip,
@@ -118,14 +117,14 @@ void fpga_free_qp(void *qp)
     g_free(qp);
 }
 
-static FpgaQp *named_qp(const Call *call)
+static FpgaQp *find_qp(const Call *call)
 {
     return mlx5_named(call, &mlx5_of(call->card)->fpga->qps);
 }
 
 static unsigned destroy_qp(Call *call)
 {
-    const FpgaQp *qp = named_qp(call);
+    const FpgaQp *qp = find_qp(call);
 
     return qp && objects_remove(&qp->mlx5->fpga->qps, qp->ib.qp.number) ?
                MLX5_OK :
@@ -134,7 +133,7 @@ static unsigned destroy_qp(Call *call)
 
 static unsigned modify_qp(Call *call)
 {
-    FpgaQp *qp = named_qp(call);
+    FpgaQp *qp = find_qp(call);
     unsigned state = field_get(call->input + CONTEXT, mlx5_fpga_qpc.state);
 
     if (!qp) {
@@ -159,7 +158,7 @@ static unsigned modify_qp(Call *call)
 
 static unsigned query_qp(Call *call)
 {
-    const FpgaQp *qp = named_qp(call);
+    const FpgaQp *qp = find_qp(call);
 
     if (!qp) {
         return MLX5_BAD_RES_ERR;
@@ -170,7 +169,7 @@ static unsigned query_qp(Call *call)
 
 static unsigned query_counters(Call *call)
 {
-    FpgaQp *qp = named_qp(call);
+    FpgaQp *qp = find_qp(call);
 
     if (!qp) {
         return MLX5_BAD_RES_ERR;

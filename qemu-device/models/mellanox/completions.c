@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#include "models/mellanox/completions.h"
+
+#include "models/common/objects.h"
+#include "models/mellanox/codes.h"
+
+static void fail(MlxCq *cq, unsigned syndrome)
+{
+    if (!cq->failure) {
+        cq->failure = syndrome;
+        cq->format->report_failure(cq);
+    }
+}
+
+void mlx_cq_overrun(void *cq)
+{
+    fail(cq, MLX_CQ_OVERRUN);
+}
+
+bool mlx_cq_publish(MlxCq *cq, uint8_t *entry)
+{
+    Bus *bus = &cq->card->bus;
+    uint32_t index = cq->notifier.produced;
+
+    if (cq->failure) {
+        return false;
+    }
+    if (!cq->ignores_overrun &&
+        !notifier_holds_fewer_than(bus, &cq->notifier, ring_depth(&cq->ring))) {
+        fail(cq, MLX_CQ_OVERRUN);
+    } else if (!ring_publish(bus, DMA_CQE, &cq->ring, index, entry,
+                             cq->format->entry_size, *cq->format->owner,
+                             ring_odd_lap(&cq->ring, index))) {
+        fail(cq, MLX_CQ_ACCESS_ERROR);
+    }
+    return !cq->failure;
+}
+
+unsigned mlx_cq_resize(const Call *call, MlxCq *cq, Ring ring, uint8_t *marker)
+{
+    unsigned status = MLX_OK;
+
+    if (!notifier_holds_fewer_than(
+            &cq->card->bus, &cq->notifier,
+            MIN(ring_depth(&ring), ring_depth(&cq->ring)))) {
+        status =
+            call_refuse(call, MLX_BAD_SIZE, "the unread entries do not fit");
+    } else if (!mlx_cq_publish(cq, marker)) {
+        status = MLX_BAD_RES_STATE;
+    }
+    card_memory_free(cq->card, status ? ring.pages.kept : cq->ring.pages.kept);
+    if (!status) {
+        cq->notifier.produced++;
+        cq->ring = ring;
+    }
+    return status;
+}
