@@ -55,29 +55,24 @@ static unsigned configure(Pair *pair, uint8_t opcode, bool writes,
 
 TEST(capabilities_can_be_confirmed_but_not_changed)
 {
-    enum {
-        CAPS_CONFIG = 0x07
-    };
     g_autoptr(Pair) pair = connected();
     uint8_t command[T6_MAILBOX_SIZE] = { 0 };
 
-    ck_assert_uint_eq(configure(pair, CAPS_CONFIG, false, command), T6_OK);
-    ck_assert_uint_eq(configure(pair, CAPS_CONFIG, true, command), T6_OK);
+    ck_assert_uint_eq(configure(pair, CXGB4_CAPS_CONFIG, false, command),
+                      T6_OK);
+    ck_assert_uint_eq(configure(pair, CXGB4_CAPS_CONFIG, true, command), T6_OK);
     field_set(command, t6_capabilities.rdmacaps, 0);
-    ck_assert_uint_eq(configure(pair, CAPS_CONFIG, true, command), T6_EPERM);
+    ck_assert_uint_eq(configure(pair, CXGB4_CAPS_CONFIG, true, command),
+                      T6_EPERM);
 }
 
 TEST(a_function_gets_no_more_queues_than_it_is_given)
 {
-    enum {
-        PFVF = 0x09,
-        IQ = 0x10
-    };
     g_autoptr(Pair) pair = connected();
     uint8_t quota[T6_MAILBOX_SIZE] = { 0 };
 
     field_set(quota, t6_resources.niqflint, 2);
-    ck_assert_uint_eq(configure(pair, PFVF, true, quota), T6_OK);
+    ck_assert_uint_eq(configure(pair, CXGB4_PFVF, true, quota), T6_OK);
     /* The driver has one already. */
     for (unsigned i = 0; i < 2; i++) {
         uint8_t queue[T6_MAILBOX_SIZE] = { 0 };
@@ -85,7 +80,7 @@ TEST(a_function_gets_no_more_queues_than_it_is_given)
         field_set(queue, t6_iq.alloc, true);
         field_set(queue, t6_iq.iqesize, 2);
         field_set(queue, t6_iq.iqsize, 64);
-        ck_assert_uint_eq(configure(pair, IQ, true, queue),
+        ck_assert_uint_eq(configure(pair, CXGB4_IQ, true, queue),
                           i ? T6_ENOMEM : T6_OK);
     }
 }
@@ -176,4 +171,55 @@ TEST(an_abort_names_the_unfinished_receive_of_an_srq)
     ck_assert_uint_eq(
         field_get(cxgb4_await(a.driver, T6_CPL_ABORT_REQ_RSS), t6_reply.status),
         T6_CONN_RESET);
+}
+
+TEST(a_close_reaches_the_peer_and_is_confirmed)
+{
+    g_autoptr(Pair) pair = connected();
+    uint8_t request[32] = { 0 };
+
+    field_set(request, t6_message.tid,
+              cxgb4_qp(pair->a.driver, pair->a.qpn)->tid);
+    cxgb4_request(pair->a.driver, T6_CLOSE_CON_REQ, request, sizeof(request));
+    cxgb4_await(pair->b.driver, T6_CPL_PEER_CLOSE);
+    cxgb4_await(pair->a.driver, T6_CPL_CLOSE_CON_RPL);
+    cxgb4_request(pair->a.driver, T6_TID_RELEASE, request, sizeof(request));
+    ck_assert_uint_eq(machine_objects(pair->a.machine, "connection"), 0);
+}
+
+TEST(parameters_that_the_card_lacks_are_refused)
+{
+    enum {
+        OF_DEVICE = 1,
+        CONNECTIONS = 2,
+        UNKNOWN = 0x7f
+    };
+    g_autoptr(Pair) pair = connected();
+    uint8_t command[T6_MAILBOX_SIZE] = { 0 },
+            *first = command + T6_PARAMETER_SIZE;
+
+    field_set(first, t6_parameter.mnemonic, OF_DEVICE);
+    field_set(first, t6_parameter.parameter, CONNECTIONS);
+    ck_assert_uint_eq(configure(pair, CXGB4_PARAMS, false, command), T6_OK);
+    ck_assert_uint_eq(field_get(first, t6_parameter.value), T6_MAX_TIDS);
+    ck_assert_uint_eq(configure(pair, CXGB4_PARAMS, true, command), T6_EINVAL);
+    field_set(first, t6_parameter.parameter, UNKNOWN);
+    ck_assert_uint_eq(configure(pair, CXGB4_PARAMS, false, command), T6_EINVAL);
+}
+
+TEST(dead_firmware_gives_its_reason_until_a_reset)
+{
+    enum {
+        PCIE_FW = 0x30b8,
+        PL_RST = 0x19428
+    };
+    g_autoptr(Pair) pair = connected();
+    Card *card = pair->a.machine->card;
+
+    machine_add_rule(pair->a.machine,
+                     "on=time,action=fatal,with.reason=OVERHEAT");
+    world_settle(pair->world);
+    ck_assert_uint_eq(card_read(card, 0, PCIE_FW, 4), 0xc5000000);
+    card_write(card, 0, PL_RST, 4, 2);
+    ck_assert_uint_eq(card_read(card, 0, PCIE_FW, 4), 0x40000000);
 }

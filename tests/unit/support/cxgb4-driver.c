@@ -4,7 +4,6 @@
 #define MAILBOX 0x1f240
 #define MAILBOX_CONTROL 0x1f280
 #define BUFFERS 16
-#define DOMAIN 3
 #define FIRST_PORT 5000
 #define REQUEST_ROOM 128
 
@@ -30,8 +29,8 @@ static void write_doorbell(Driver *driver, uint32_t id, unsigned offset,
 }
 
 /* Like the real driver, it sends a lone slot through the window. */
-static void submit(Driver *driver, Cxgb4Ring *ring, const uint8_t *request,
-                   size_t size)
+void cxgb4_submit(Driver *driver, Cxgb4Ring *ring, const uint8_t *request,
+                  size_t size)
 {
     unsigned slots = 0;
 
@@ -86,9 +85,8 @@ unsigned cxgb4_command(Driver *driver, uint8_t opcode,
     return field_get(command, t6_answer.status);
 }
 
-/* @opcode is one of T6_REQUEST, T6_MESSAGE or T6_RDMA_STEP. */
-static void cxgb4_request(Driver *driver, unsigned opcode, uint8_t *request,
-                          size_t size)
+void cxgb4_request(Driver *driver, unsigned opcode, uint8_t *request,
+                   size_t size)
 {
     request[0] = opcode >= T6_RDMA_STEP ? (uint8_t)T6_RI_INIT_WR :
                  opcode >= T6_MESSAGE   ? (uint8_t)T6_TP_WR :
@@ -97,7 +95,7 @@ static void cxgb4_request(Driver *driver, unsigned opcode, uint8_t *request,
         request[T6_MESSAGE_OPCODE_AT] = opcode;
     }
     field_set(request, t6_request.len16, (size + 15) / 16);
-    submit(driver, &cxgb4_of(driver)->control, request, size);
+    cxgb4_submit(driver, &cxgb4_of(driver)->control, request, size);
 }
 
 const uint8_t *cxgb4_await(Driver *driver, T6EventType type)
@@ -130,7 +128,7 @@ static void write_resource(Driver *driver, unsigned type, const Cxgb4Ring *ring,
     field_set(resource, t6_resource.iqesize, 2);
     field_set(resource, t6_resource.size, ring->size + 1);
     field_set(resource, t6_resource.address, ring->address);
-    field_set(resource, t6_resource.pdid, DOMAIN);
+    field_set(resource, t6_resource.pdid, CXGB4_DOMAIN);
     field_set(resource, t6_resource.hwsrqaddr,
               (uint64_t)first_index * T6_RQT_ENTRY_SIZE);
     cxgb4_request(driver, T6_RI_RES_WR, request, sizeof(request));
@@ -151,28 +149,29 @@ static void make_event_queue(Cxgb4Driver *t6)
     field_set(command, t6_iq.packs, true);
     field_set(command, t6_iq.fl0size, list.size + 1);
     field_set(command, t6_iq.fl0addr, list.address);
-    cxgb4_command(driver, 0x10, command);
+    cxgb4_command(driver, CXGB4_IQ, command);
     t6->events.id = field_get(command, t6_new_iq.iqid);
+    t6->buffers = machine_allocate(driver->machine, BUFFERS * PAGE);
     for (size_t i = 0; i < BUFFERS; i++) {
-        store_be(slot_of(driver, &list, 0) + 8 * i, 8,
-                 machine_allocate(driver->machine, PAGE));
+        store_be(slot_of(driver, &list, 0) + 8 * i, 8, t6->buffers + i * PAGE);
     }
     write_doorbell(driver, field_get(command, t6_new_iq.fl0id), 8, 4,
                    list.size);
 }
 
-static void make_control_queue(Cxgb4Driver *t6)
+Cxgb4Ring cxgb4_egress_queue(Driver *driver, uint8_t opcode)
 {
+    Cxgb4Ring ring = new_ring(driver, 0, 63);
     uint8_t command[T6_MAILBOX_SIZE] = { 0 };
 
-    t6->control = new_ring(&t6->driver, 0, 63);
     field_set(command, t6_eq.alloc, true);
-    field_set(command, t6_eq.cmpliqid, t6->events.id);
-    field_set(command, t6_eq.iqid, t6->events.id);
-    field_set(command, t6_eq.eqsize, t6->control.size + 1);
-    field_set(command, t6_eq.eqaddr, t6->control.address);
-    cxgb4_command(&t6->driver, 0x13, command);
-    t6->control.id = field_get(command, t6_new_eq.eqid);
+    field_set(command, t6_eq.cmpliqid, cxgb4_of(driver)->events.id);
+    field_set(command, t6_eq.iqid, cxgb4_of(driver)->events.id);
+    field_set(command, t6_eq.eqsize, ring.size + 1);
+    field_set(command, t6_eq.eqaddr, ring.address);
+    cxgb4_command(driver, opcode, command);
+    ring.id = field_get(command, t6_new_eq.eqid);
+    return ring;
 }
 
 static void start_interface(Driver *driver)
@@ -181,13 +180,13 @@ static void start_interface(Driver *driver)
             enable[T6_MAILBOX_SIZE] = { 0 };
 
     field_set(create, t6_command.alloc, true);
-    cxgb4_command(driver, 0x14, create);
+    cxgb4_command(driver, CXGB4_VI, create);
     field_set(add + T6_MAC_ENTRY_SIZE, t6_mac_entry.valid, true);
     field_set(add + T6_MAC_ENTRY_SIZE, t6_mac_entry.mac,
               field_get(create, t6_vi.mac));
-    cxgb4_command(driver, 0x15, add);
+    cxgb4_command(driver, CXGB4_VI_MAC, add);
     field_set(enable, t6_vi_enable.een, true);
-    cxgb4_command(driver, 0x17, enable);
+    cxgb4_command(driver, CXGB4_VI_ENABLE, enable);
 }
 
 static Driver *probe(Machine *machine)
@@ -196,7 +195,7 @@ static Driver *probe(Machine *machine)
 
     t6->driver = (Driver){ &cxgb4_driver_ops, machine };
     make_event_queue(t6);
-    make_control_queue(t6);
+    t6->control = cxgb4_egress_queue(&t6->driver, CXGB4_EQ_CTRL);
     start_interface(&t6->driver);
     t6->cq =
         new_ring(&t6->driver, T6_FIRST_RDMA_QID, 4 * DRIVER_QUEUE_DEPTH - 1);
@@ -305,7 +304,9 @@ static void enter_rdma(Driver *driver, const Cxgb4Qp *qp, bool initiator)
     field_set(request, t6_init.initiator, initiator);
     field_set(request, t6_init.p2ptype, T6_OP_READ_REQ);
     field_set(request, t6_init.crc, true);
-    field_set(request, t6_init.pdid, DOMAIN);
+    field_set(request, t6_init.stag0, qp->of_kernel);
+    field_set(request, t6_init.fast_register, qp->of_kernel);
+    field_set(request, t6_init.pdid, CXGB4_DOMAIN);
     field_set(request, t6_init.qpid, qp->sq.id);
     field_set(request, t6_init.sq_eqid, qp->sq.id);
     field_set(request, t6_init.srq, qp->shares_receives);
@@ -351,7 +352,7 @@ static void fail_qp(Driver *driver, uint32_t qpn)
     cxgb4_request(driver, T6_ABORT_REQ, request, sizeof(request));
 }
 
-static void write_unit(Driver *driver, uint32_t address, const uint8_t *data)
+void cxgb4_write_unit(Driver *driver, uint32_t address, const uint8_t *data)
 {
     uint8_t request[T6_MEMORY_DATA_AT + T6_DATA_HEADER_SIZE +
                     T6_MEMORY_UNIT] = { 0 };
@@ -373,7 +374,7 @@ static uint32_t register_memory(Driver *driver, uint64_t address,
 
     field_set(entry, t6_tpt.valid, true);
     field_set(entry, t6_tpt.state, true);
-    field_set(entry, t6_tpt.pdid, DOMAIN);
+    field_set(entry, t6_tpt.pdid, CXGB4_DOMAIN);
     field_set(entry, t6_tpt.rights,
               T6_LOCAL_READ |
                   (access & ACCESS_LOCAL_WRITE ? T6_LOCAL_WRITE : 0) |
@@ -388,13 +389,13 @@ static uint32_t register_memory(Driver *driver, uint64_t address,
         for (size_t at = 0; at < sizeof(list); at += 8, page += PAGE) {
             store_be(list + at, 8, page);
         }
-        write_unit(driver, T6_PBL_START + 8 * t6->pages, list);
+        cxgb4_write_unit(driver, T6_PBL_START + 8 * t6->pages, list);
     }
-    write_unit(driver, T6_TPT_START + ++t6->stags * T6_TPT_SIZE, entry);
+    cxgb4_write_unit(driver, T6_TPT_START + ++t6->stags * T6_TPT_SIZE, entry);
     return t6->stags << 8;
 }
 
-static void put_segment(uint8_t *data, Buffer buffer)
+void cxgb4_put_segment(uint8_t *data, Buffer buffer)
 {
     field_set(data, t6_data.kind, T6_DATA_KEYED);
     field_set(data, t6_data.count, 1);
@@ -427,27 +428,27 @@ static void post(Driver *driver, uint32_t qpn, const Request *request)
 
     if (receives) {
         field_set(wqe, t6_wqe.opcode, T6_WR_RECV);
-        put_segment(wqe + T6_RECEIVE_DATA_AT, request->local);
+        cxgb4_put_segment(wqe + T6_RECEIVE_DATA_AT, request->local);
     } else if (request->opcode == WORK_READ) {
         build_read(qp, wqe, request);
     } else if (request->opcode == WORK_SEND) {
         field_set(wqe, t6_wqe.opcode, T6_WR_SEND);
         field_set(wqe, t6_send.operation,
                   request->solicited ? T6_OP_SEND_WITH_SE : T6_OP_SEND);
-        put_segment(wqe + T6_WQE_DATA_AT, request->local);
+        cxgb4_put_segment(wqe + T6_WQE_DATA_AT, request->local);
     } else if (request->opcode == WORK_WRITE) {
         field_set(wqe, t6_wqe.opcode, T6_WR_RDMA_WRITE);
         field_set(wqe, t6_wqe.with_immediate, request->has_immediate);
         field_set(wqe, t6_write.immediate, request->immediate);
         field_set(wqe, t6_write.stag, request->remote.key);
         field_set(wqe, t6_write.address, request->remote.address);
-        put_segment(wqe + T6_WQE_DATA_AT, request->local);
+        cxgb4_put_segment(wqe + T6_WQE_DATA_AT, request->local);
     }
     field_set(wqe, t6_wqe.signaled, !request->unsignaled);
     field_set(wqe, t6_wqe.fence, request->fenced);
     field_set(wqe, t6_wqe.wrid, receives ? qp->receives++ : qp->sends++);
     field_set(wqe, t6_request.len16, sizeof(wqe) / 16);
-    submit(driver, receives ? &qp->rq : &qp->sq, wqe, sizeof(wqe));
+    cxgb4_submit(driver, receives ? &qp->rq : &qp->sq, wqe, sizeof(wqe));
 }
 
 /* It does not flush in software, as the real driver does. */
@@ -522,7 +523,7 @@ static void raw_request(Driver *driver, uint32_t qpn, const uint8_t *data,
     wqe[0] += T6_WR_RDMA_WRITE;
     wqe[T6_WQE_DATA_AT] ^= 0x80;
     field_set(wqe, t6_request.len16, (size + 15) / 16);
-    submit(driver, &cxgb4_qp(driver, qpn)->sq, wqe, size);
+    cxgb4_submit(driver, &cxgb4_qp(driver, qpn)->sq, wqe, size);
 }
 
 const DriverOps cxgb4_driver_ops = {

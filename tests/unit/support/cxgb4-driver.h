@@ -7,6 +7,22 @@
 #include "models/cxgb4/cxgb4.h"
 
 #define CXGB4_MAX_QPS 4
+#define CXGB4_DOMAIN 3
+
+enum {
+    CXGB4_CAPS_CONFIG = 0x07,
+    CXGB4_PARAMS = 0x08,
+    CXGB4_PFVF = 0x09,
+    CXGB4_IQ = 0x10,
+    CXGB4_EQ_ETH = 0x12,
+    CXGB4_EQ_CTRL = 0x13,
+    CXGB4_VI = 0x14,
+    CXGB4_VI_MAC = 0x15,
+    CXGB4_VI_RXMODE = 0x16,
+    CXGB4_VI_ENABLE = 0x17,
+    CXGB4_RSS_IND_TBL = 0x20,
+    CXGB4_RSS_VI_CONFIG = 0x23,
+};
 
 typedef struct Cxgb4Ring {
     uint64_t address;
@@ -17,7 +33,7 @@ typedef struct Cxgb4Ring {
 typedef struct Cxgb4Qp {
     Cxgb4Ring sq, rq;
     uint32_t tid;
-    bool shares_receives;
+    bool shares_receives, of_kernel;
     uint16_t sends, receives;
     /* A Read's CQE does not say which request it is for. */
     uint16_t reads[DRIVER_QUEUE_DEPTH];
@@ -31,6 +47,7 @@ typedef struct Cxgb4Driver {
     Cxgb4Qp qps[CXGB4_MAX_QPS];
     unsigned qp_count;
     uint32_t stags, pages;
+    uint64_t buffers; /* of the free list, side by side */
 } Cxgb4Driver;
 
 extern const DriverOps cxgb4_driver_ops;
@@ -48,6 +65,15 @@ static inline Cxgb4Qp *cxgb4_qp(Driver *driver, uint32_t qpn)
 /* The answer replaces the command. Gives the status. */
 unsigned cxgb4_command(Driver *driver, uint8_t opcode,
                        uint8_t command[T6_MAILBOX_SIZE]);
+/* @opcode is one of T6_REQUEST, T6_MESSAGE or T6_RDMA_STEP. */
+void cxgb4_request(Driver *driver, unsigned opcode, uint8_t *request,
+                   size_t size);
+Cxgb4Ring cxgb4_egress_queue(Driver *driver, uint8_t opcode);
+void cxgb4_submit(Driver *driver, Cxgb4Ring *ring, const uint8_t *request,
+                  size_t size);
+void cxgb4_put_segment(uint8_t *data, Buffer buffer);
+/* Of adapter memory. */
+void cxgb4_write_unit(Driver *driver, uint32_t address, const uint8_t *data);
 /* Run until such a message comes, and pass over all others. */
 const uint8_t *cxgb4_await(Driver *driver, T6EventType type);
 
