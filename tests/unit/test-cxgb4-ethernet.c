@@ -120,6 +120,20 @@ TEST_EACH(a_frame_arrives_stripped_and_judged, 2)
                      plain.data, plain.size);
 }
 
+TEST(a_delayed_entry_brings_its_frame_along)
+{
+    g_auto(Bench) bench = bench_new();
+    Sample sample =
+        frame_to(mac_number(&bench.machine->mac), IP_PROTOCOL_UDP, 100);
+
+    machine_add_rule(bench.machine, "on=eqe,type=RX_PKT,action=delay,time=1s");
+    ck_assert_ptr_null(offer(&bench, &sample));
+    cxgb4_await(bench.driver, T6_CPL_RX_PKT);
+    ck_assert_mem_eq(machine_at(bench.machine, cxgb4_of(bench.driver)->buffers +
+                                                   T6_PACKET_SHIFT),
+                     sample.data, sample.size);
+}
+
 TEST(a_hashed_frame_goes_to_the_queue_of_the_table)
 {
     g_auto(Bench) bench = bench_new();

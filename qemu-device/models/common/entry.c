@@ -34,7 +34,7 @@ static void post_past_rules(Card *card, Entry *entry, EventKind kind,
     const Action *action = faults_check(card->bus.faults, &event);
 
     if (faults_put_off(card->bus.faults, action, write, card, entry,
-                       sizeof(*entry))) {
+                       sizeof(*entry) + entry->payload_size)) {
         return;
     }
     action_alter(action, event.records, 1);

@@ -14,6 +14,8 @@ typedef struct Entry {
     uint32_t type;
     bool error, solicited;
     const Field *fields;
+    size_t
+        payload_size; /* of bytes that follow this structure, and go with it */
     uint8_t data[ENTRY_MAX_SIZE]; /* without the owner bit */
 } Entry;
 

@@ -209,7 +209,8 @@ void t6_ingress_credit(T6 *t6, uint32_t iqid, const uint8_t *gts);
 void t6_ingress_resume(T6 *t6, uint32_t iqid);
 Entry t6_event(uint32_t iqid, T6EventType type, uint32_t tid);
 /* An entry whose payload goes to the queue's free list. */
-void t6_post_payload(T6 *t6, Entry *entry, const uint8_t *payload, size_t size);
+void t6_post_payload(T6 *t6, const Entry *head, const uint8_t *payload,
+                     size_t size);
 void t6_notify(T6 *t6, uint32_t iqid, uint32_t cqid);
 
 /* interface.c */

@@ -70,9 +70,7 @@ static void store_payload(Ingress *queue, uint8_t *entry,
 {
     bool fresh = !fits_buffer(queue, size);
 
-    field_set(entry, t6_ingress_entry.kind, T6_ENTRY_BUFFER);
     field_set(entry, t6_ingress_entry.newbuf, fresh);
-    field_set(entry, t6_ingress_entry.length_or_qid, size);
     while (size) {
         size_t part = MIN(size, T6_PAGE_SIZE);
         size_t padded = (part + T6_PACK_BOUNDARY - 1) & -T6_PACK_BOUNDARY;
@@ -131,8 +129,11 @@ static void wait_for_room(Ingress *queue, const Entry *entry,
     g_queue_push_tail(&queue->waiting, waiting);
 }
 
-static void submit(T6 *t6, Entry *entry, const uint8_t *payload, size_t size)
+static void write_event(Card *card, Entry *entry)
 {
+    const uint8_t *payload = (uint8_t *)(entry + 1);
+    size_t size = entry->payload_size;
+    T6 *t6 = t6_of(card);
     Ingress *queue = objects_find(&t6->ingress, entry->queue);
 
     if (!queue || queue->stopped) {
@@ -184,24 +185,17 @@ Entry t6_event(uint32_t iqid, T6EventType type, uint32_t tid)
     return entry;
 }
 
-/* An entry that a rule put off could not bring its payload along. */
-void t6_post_payload(T6 *t6, Entry *entry, const uint8_t *payload, size_t size)
+void t6_post_payload(T6 *t6, const Entry *head, const uint8_t *payload,
+                     size_t size)
 {
-    Bus *bus = &t6->card.bus;
+    g_autofree Entry *entry = g_malloc(sizeof(*entry) + size);
 
-    if (entry->type != T6_CPL_RX_PKT && bus_watches(bus, EVENT_EQE)) {
-        faults_note(
-            bus->faults,
-            &(Event){
-                .kind = EVENT_EQE,
-                .values = EVENT_VALUES(
-                    VALUE("eqn", entry->queue),
-                    VALUE_NAMED("type", entry->type, t6_event_type_names)),
-                .records = { { entry->fields, entry->data, T6_ENTRY_SIZE } } });
-    }
-    if (!bus->halted) {
-        submit(t6, entry, payload, size);
-    }
+    *entry = *head;
+    entry->payload_size = size;
+    memcpy(entry + 1, payload, size);
+    field_set(entry->data, t6_ingress_entry.kind, T6_ENTRY_BUFFER);
+    field_set(entry->data, t6_ingress_entry.length_or_qid, size);
+    post_event(&t6->card, entry);
 }
 
 void t6_notify(T6 *t6, uint32_t iqid, uint32_t cqid)
@@ -211,11 +205,6 @@ void t6_notify(T6 *t6, uint32_t iqid, uint32_t cqid)
     field_set(entry.data, t6_ingress_entry.kind, T6_ENTRY_NOTIFICATION);
     field_set(entry.data, t6_ingress_entry.length_or_qid, cqid);
     post_event(&t6->card, &entry);
-}
-
-static void write_event(Card *card, Entry *entry)
-{
-    submit(t6_of(card), entry, NULL, 0);
 }
 
 static const Field *const layouts[] = { t6_ingress_entry.fields, NULL };
