@@ -238,6 +238,11 @@ static void report_timeout(Run *run)
     g_autoptr(GString) tasks = g_string_new(NULL);
 
     for (unsigned i = 0; i < run->count; i++) {
+        guest_prod(&run->guests[i]);
+    }
+    await(run, is_finished, NULL, FINISH_LIMIT);
+
+    for (unsigned i = 0; i < run->count; i++) {
         const Console *console = &run->guests[i].machine.console;
         g_autofree char *dump = journal_tail(&console->journal, DUMP_LINES);
 

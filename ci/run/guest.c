@@ -17,6 +17,9 @@ static void on_bug(void *opaque, const char *title, const char *report)
 {
     Guest *guest = opaque;
 
+    if (guest->stuck) {
+        return;
+    }
     if (++guest->bug_count <= MAX_BUG_REPORTS) {
         g_autofree char *detail = symbols_annotate(guest->images, report);
 
@@ -267,6 +270,15 @@ bool guest_is_finished(const Guest *guest)
     return machine->console.finished || !machine->answering ||
            guest->boot != machine->boots || machine->power != POWER_ON ||
            bugs_kernel_is_dead(machine->console.bugs);
+}
+
+void guest_prod(Guest *guest)
+{
+    if (!guest_is_finished(guest)) {
+        bugs_flush(guest->machine.console.bugs);
+        guest->stuck = true;
+        qmp_execute(guest->machine.qmp, "inject-nmi", NULL, NULL, NULL);
+    }
 }
 
 void guest_stop(Guest *guest)

@@ -20,6 +20,7 @@ typedef struct Guest {
     bool command_wanted; /* as soon as the card is up */
     bool finishing;      /* nothing more starts, and no status counts */
     bool broken;         /* the run cannot go on; the reason is reported */
+    bool stuck; /* it has been made to panic, which is no bug of its own */
     unsigned bug_count;
 
     /* Of the current boot. */
@@ -46,6 +47,8 @@ Job *guest_start_script(Guest *guest, const char *script);
 /* Once finishing: have init kill all processes, or say where they wait. */
 void guest_finish(Guest *guest, bool dump);
 bool guest_is_finished(const Guest *guest);
+/* If it has not finished, have an NMI show where its processors are. */
+void guest_prod(Guest *guest);
 
 /* Ends QEMU. */
 void guest_stop(Guest *guest);

@@ -23,7 +23,7 @@
 #define KERNEL_PARAMETERS                                       \
     "console=ttyS0 console_msg_format=syslog loglevel=5 "       \
     "printk.devkmsg=on oops=panic no_timer_check tsc=reliable " \
-    "pty.legacy_count=0 8250.nr_uarts=1"
+    "pty.legacy_count=0 8250.nr_uarts=1 unknown_nmi_panic"
 
 typedef struct Command {
     const Options *options;

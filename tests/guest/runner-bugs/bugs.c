@@ -26,11 +26,22 @@ static noinline void lock_both(struct mutex *outer, struct mutex *inner)
     mutex_unlock(outer);
 }
 
+static noinline void lock_up(void)
+{
+    local_irq_disable();
+    while (!pointer) {
+        cpu_relax();
+    }
+}
+
 static int __init misbehave(void)
 {
     WARN(!strcmp(bug, "warn"), "a warning on request\n");
     if (!strcmp(bug, "oops")) {
         *pointer = 1;
+    }
+    if (!strcmp(bug, "lockup")) {
+        lock_up();
     }
     if (!strcmp(bug, "subtle")) {
         lock_both(&one, &other);
