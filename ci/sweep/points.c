@@ -63,7 +63,7 @@ GPtrArray *points_find(const Plan *plan, const char *trace, GError **error)
     return *error ? NULL : g_steal_pointer(&points);
 }
 
-/* Without a signature, as for a hang, nothing shows that two are alike. */
+/* Without a signature, nothing shows that two are alike. */
 static gboolean has_same_cause(const void *left, const void *right)
 {
     const Verdict *a = &((const Point *)left)->verdict;

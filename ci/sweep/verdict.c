@@ -4,10 +4,12 @@
 #include "ci/timeline/reader.h"
 
 #define SIGNATURE_FRAMES 3
-/* Of a stack's frames, those that only report. */
+#define NMI_PANIC "NMI: Not continuing"
+/* Of a stack's frames, those that only report or wait. */
 #define REPORTERS                                                             \
     "^_*(dump_stack|print_|kasan_|asan_|ubsan_|check_|report_|warn|asm_exc_|" \
-    "exc_|refcount_warn|lockdep_|debug_|might_)"
+    "exc_|refcount_warn|lockdep_|debug_|might_|"                              \
+    "(io_)?schedule|down($|_)|(do_)?wait_for_|mutex_lock|msleep)"
 
 const char *grade_name(Grade grade)
 {
@@ -60,8 +62,8 @@ static char *collect(const char *text, const char *pattern, const char *unless,
 /* The innermost functions; a frame with "?" is only the unwinder's guess. */
 static char *stack_of(const char *report)
 {
-    return collect(report, "^\\s*(?:RIP: 0010:)?(\\w+)[\\w.]*\\+0x", REPORTERS,
-                   SIGNATURE_FRAMES, " < ");
+    return collect(report, "^[][\\d. ]*(?:RIP: 0010:)?(\\w+)[\\w.]*\\+0x",
+                   REPORTERS, SIGNATURE_FRAMES, " < ");
 }
 
 /* Results may have been edited, so no member is taken on trust. */
@@ -112,11 +114,22 @@ static Grade grade_of(JsonObject *result, const char *left)
     if (g_str_equal(outcome, "timed-out")) {
         return GRADE_HANG;
     }
-    if (*left) {
+    /* Dead firmware lets no driver take its objects back. */
+    if (*left && !strstr(text_in(rule, "rule"), "action=fatal")) {
         return GRADE_LEAK;
     }
     return g_str_equal(outcome, "passed") ? GRADE_HANDLED :
                                             GRADE_COMMAND_FAILED;
+}
+
+/* Where an NMI has found the guest, or else the first task that is blocked. */
+static char *place_of_hang(const char *detail)
+{
+    const char *nmi = strstr(detail, NMI_PANIC);
+    const char *start =
+        nmi ? strstr(nmi, "RIP: 0010:") : strstr(detail, " state:D ");
+
+    return stack_of(start ?: "");
 }
 
 Verdict verdict_read(const char *stem)
@@ -144,8 +157,9 @@ Verdict verdict_read(const char *stem)
     }
     verdict.detail = g_strchomp(g_strconcat(text_in(problem, "message"), "\n",
                                             text_in(problem, "detail"), NULL));
-    verdict.signature = verdict.grade == GRADE_KERNEL_BUG ?
-                            stack_of(verdict.detail) :
-                            g_strdup("");
+    verdict.signature =
+        verdict.grade == GRADE_KERNEL_BUG ? stack_of(verdict.detail) :
+        verdict.grade == GRADE_HANG       ? place_of_hang(verdict.detail) :
+                                            g_strdup("");
     return verdict;
 }
