@@ -30,6 +30,15 @@ END
     expect_line 'RIP: .*mlx5_fpga_conn_create'
 }
 
+@test "the driver oopses at a second completion of one send" {
+    run guest --device mlx5-fpga --module "$BATS_FILE_TMPDIR/mlx5_fpga_test.ko" \
+        --module "$BATS_FILE_TMPDIR/patched/mlx5_core.ko" -- sh -c '
+        rnicemu-ctl fault add on=cqe,type=REQ,match.wqe_opcode=SEND,action=duplicate
+        modprobe mlx5_fpga_test' </dev/null
+    expect_status 120
+    expect_line 'RIP: .*mlx5_fpga_conn'
+}
+
 @test "with the fix, every case of the connection test passes" {
     local name
     expect_step fixed log 'FPGA card Newton'

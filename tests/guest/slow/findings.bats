@@ -14,6 +14,9 @@ shows() {
 @test "erdma-cqe-opcode" { shows erdma-cqe-opcode 'global-out-of-bounds in erdma_poll_cq'; }
 @test "erdma-qp-state" { shows erdma-qp-state 'global-out-of-bounds in erdma_query_qp'; }
 @test "erdma-dead-writes" { shows erdma-dead-writes 'DMAR.*fault addr'; }
+@test "erdma-lost-ah" { shows erdma-lost-ah ' erdma_create_ah\+'; }
+@test "mlx5-lost-command" { shows mlx5-lost-command 'waits in mlx5_cmd_allowed_opcode'; }
+@test "mlx5-second-answer" { shows mlx5-second-answer 'refcount_t: underflow'; }
 @test "mlx5-cqe-qp" { shows mlx5-cqe-qp 'RIP: .*mlx5_ib_poll_cq'; }
 @test "mlx5-idle-slot" { shows mlx5-idle-slot 'RIP: .*mlx5_cmd_comp_handler'; }
 @test "mlx4-cqe-qp" { shows mlx4-cqe-qp 'RIP: .*mlx4_ib_poll_cq'; }
@@ -23,6 +26,9 @@ shows() {
 @test "tavor-wqe" { shows tavor-wqe 'reported a bug'; }
 @test "tavor-no-buffer" { shows tavor-no-buffer 'RIP: .*mthca_stop_catas_poll'; }
 @test "cxgb4-failed-probe" { shows cxgb4-failed-probe 'RIP: .*cxgb4_free_msix_idx'; }
+@test "cxgb4-dead-probe" { shows cxgb4-dead-probe 'RIP: .*cxgb4_uld_alloc_resources'; }
+@test "cxgb4-second-reply" { shows cxgb4-second-reply '^ +fw6_msg\+'; }
+@test "cxgb4-rx-length" { shows cxgb4-rx-length 'instruction fetch in kernel mode'; }
 @test "cxgb4-read-status" { shows cxgb4-read-status '^status 0'; }
 @test "cxgb4-stray-read" { shows cxgb4-stray-read 'RIP: .*poll_cq'; }
 @test "cxgb4-cqe-index" { shows cxgb4-cqe-index 'KASAN: .* in poll_cq'; }
