@@ -17,15 +17,23 @@ const Name action_names[] = {
     { 0 },
 };
 
-/* One bit or three: an odd number of flips cannot cancel out. */
+/*
+ * One bit or three, each at another place in its byte. Two at one place could
+ * carry into the third, and cancel out in the checksum of IP or TCP.
+ */
 static void corrupt(const Record *record, uint64_t noise)
 {
-    unsigned flips = noise & 1 ? 3 : 1;
+    unsigned flips = noise & 1 ? 3 : 1, used = 0;
 
     for (noise >>= 1; flips && record->size; flips--, noise >>= 21) {
         size_t bit = (noise & low_bits(21)) % (8 * record->size);
+        unsigned place = bit % 8;
 
-        record->data[bit / 8] ^= 1 << bit % 8;
+        while (used >> place & 1) {
+            place = (place + 1) % 8;
+        }
+        used |= 1U << place;
+        record->data[bit / 8] ^= 1U << place;
     }
 }
 

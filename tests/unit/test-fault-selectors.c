@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which events a rule picks. */
+#include "engine/wire/checksum.h"
 #include "tests/unit/support/rule-bench.h"
 
 /* An x for each of @count commands that a rule acts on, and a dot for others.
@@ -161,6 +162,23 @@ TEST(corruption_is_seeded_and_always_changes_something)
         store_le(reached, 4, load_le(reached, 4) | load_le(a, 4));
     }
     ck_assert_uint_eq(load_le(reached, 4), UINT32_MAX);
+}
+
+TEST(corruption_never_keeps_an_internet_checksum)
+{
+    g_autoptr(Bench) bench = bench_new(5);
+    uint8_t data[64] = { 1 };
+    unsigned kept = 0;
+
+    bench_add(bench, "on=command,action=corrupt");
+    for (int i = 0; i < 20000; i++) {
+        uint16_t before = checksum_add(0, data, sizeof(data));
+
+        action_alter(bench_command(bench, CREATE_QP, 0),
+                     &(Record){ NULL, data, sizeof(data) }, 1);
+        kept += checksum_add(0, data, sizeof(data)) == before;
+    }
+    ck_assert_uint_eq(kept, 0);
 }
 
 TEST(only_kinds_with_a_rule_are_watched)
