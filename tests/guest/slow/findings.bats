@@ -27,6 +27,7 @@ shows() {
 @test "tavor-no-buffer" { shows tavor-no-buffer 'RIP: .*mthca_stop_catas_poll'; }
 @test "cxgb4-failed-probe" { shows cxgb4-failed-probe 'RIP: .*cxgb4_free_msix_idx'; }
 @test "cxgb4-dead-probe" { shows cxgb4-dead-probe 'RIP: .*cxgb4_uld_alloc_resources'; }
+@test "cxgb4-lost-bye" { shows cxgb4-lost-bye 'cannot queue notify_fatal_err'; }
 @test "cxgb4-second-reply" { shows cxgb4-second-reply '^ +fw6_msg\+'; }
 @test "cxgb4-rx-length" { shows cxgb4-rx-length 'instruction fetch in kernel mode'; }
 @test "cxgb4-read-status" { shows cxgb4-read-status '^status 0'; }
