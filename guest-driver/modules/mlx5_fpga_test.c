@@ -44,6 +44,7 @@ static void on_echo(void *opaque, struct mlx5_fpga_dma_buf *buf)
 
     if (buf->sg[0].size != message->size ||
         memcmp(buf->sg[0].data, message->data, message->size)) {
+        pr_err("a wrong echo of %u bytes\n", buf->sg[0].size);
         session->wrong++;
     }
     session->echoed++;

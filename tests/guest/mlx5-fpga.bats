@@ -39,6 +39,15 @@ END
     expect_line 'RIP: .*mlx5_fpga_conn'
 }
 
+@test "the driver hands its client a length that is past the buffer" {
+    run guest --device mlx5-fpga --module "$BATS_FILE_TMPDIR/mlx5_fpga_test.ko" \
+        --module "$BATS_FILE_TMPDIR/patched/mlx5_core.ko" -- sh -c '
+        rnicemu-ctl fault add on=cqe,type=RESP_SEND,times=1,action=set,field=byte_cnt,value=100000
+        modprobe mlx5_fpga_test; dmesg' </dev/null
+    expect_status 0
+    expect_line 'mlx5_fpga_test: a wrong echo of 100000 bytes'
+}
+
 @test "with the fix, every case of the connection test passes" {
     local name
     expect_step fixed log 'FPGA card Newton'
