@@ -25,6 +25,7 @@ shows() {
 @test "mlx4-rx-length" { shows mlx4-rx-length 'out-of-bounds in mlx4_en_process_rx_cq'; }
 @test "tavor-wqe" { shows tavor-wqe 'reported a bug'; }
 @test "tavor-no-buffer" { shows tavor-no-buffer 'RIP: .*mthca_stop_catas_poll'; }
+@test "tavor-late-answer" { shows tavor-late-answer 'DMAR.*fault addr'; }
 @test "cxgb4-failed-probe" { shows cxgb4-failed-probe 'RIP: .*cxgb4_free_msix_idx'; }
 @test "cxgb4-dead-probe" { shows cxgb4-dead-probe 'RIP: .*cxgb4_uld_alloc_resources'; }
 @test "cxgb4-lost-bye" { shows cxgb4-lost-bye 'cannot queue notify_fatal_err'; }
