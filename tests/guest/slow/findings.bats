@@ -13,11 +13,13 @@ shows() {
 
 @test "erdma-cqe-opcode" { shows erdma-cqe-opcode 'global-out-of-bounds in erdma_poll_cq'; }
 @test "erdma-qp-state" { shows erdma-qp-state 'global-out-of-bounds in erdma_query_qp'; }
+@test "erdma-command-index" { shows erdma-command-index 'KASAN: .* in erdma_polling_cmd'; }
 @test "erdma-dead-writes" { shows erdma-dead-writes 'DMAR.*fault addr'; }
 @test "erdma-lost-ah" { shows erdma-lost-ah ' erdma_create_ah\+'; }
 @test "mlx5-lost-command" { shows mlx5-lost-command 'waits in mlx5_cmd_allowed_opcode'; }
 @test "mlx5-second-answer" { shows mlx5-second-answer 'refcount_t: underflow'; }
 @test "mlx5-cqe-qp" { shows mlx5-cqe-qp 'RIP: .*mlx5_ib_poll_cq'; }
+@test "mlx5-srq-index" { shows mlx5-srq-index 'out-of-bounds in mlx5_ib_poll_cq'; }
 @test "mlx5-idle-slot" { shows mlx5-idle-slot 'RIP: .*mlx5_cmd_comp_handler'; }
 @test "mlx4-cqe-qp" { shows mlx4-cqe-qp 'RIP: .*mlx4_ib_poll_cq'; }
 @test "mlx4-port" { shows mlx4-port 'array-index-out-of-bounds in .*mlx4/eq.c'; }
@@ -34,6 +36,7 @@ shows() {
 @test "cxgb4-read-status" { shows cxgb4-read-status '^status 0'; }
 @test "cxgb4-stray-read" { shows cxgb4-stray-read 'RIP: .*poll_cq'; }
 @test "cxgb4-cqe-index" { shows cxgb4-cqe-index 'KASAN: .* in poll_cq'; }
+@test "cxgb4-srq-index" { shows cxgb4-srq-index '^ +poll_cq.*iw_cxgb4'; }
 
 @test "erdma gives old kernel memory to programs, unless it has its patch" {
     local run=(guest --device erdma-roce --append slab_debug=P)
