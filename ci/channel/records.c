@@ -65,6 +65,11 @@ void records_drain(Records *records)
     }
 }
 
+bool records_have_partial(const Records *records)
+{
+    return records->partial->len;
+}
+
 Records *records_new(int fd, char delimiter, size_t limit, RecordFn *take,
                      void *opaque)
 {

@@ -4,6 +4,7 @@
 #define RNICEMU_CI_CHANNEL_RECORDS_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct Records Records;
 
@@ -20,5 +21,8 @@ void records_free(Records *records);
 
 /* Deliver now what a writer that has ended left behind. */
 void records_drain(Records *records);
+
+/* Bytes have been read whose delimiter has not. */
+bool records_have_partial(const Records *records);
 
 #endif

@@ -108,6 +108,11 @@ void bugs_read(Bugs *bugs, const char *line)
     bugs->dead |= g_str_has_prefix(line, PANIC_END);
 }
 
+bool bugs_report_is_open(const Bugs *bugs)
+{
+    return bugs->lines;
+}
+
 bool bugs_kernel_is_dead(const Bugs *bugs)
 {
     return bugs->dead;

@@ -19,6 +19,9 @@ void bugs_read(Bugs *bugs, const char *line);
 /* No more lines of the current report will come. */
 void bugs_flush(Bugs *bugs);
 
+/* A report has begun, and its end has not been seen. */
+bool bugs_report_is_open(const Bugs *bugs);
+
 /* A panic has been reported in full. */
 bool bugs_kernel_is_dead(const Bugs *bugs);
 

@@ -270,6 +270,12 @@ static void save_coverage(Run *run, Guest *guest)
     }
 }
 
+static void freeze(Run *run, Guest *guest)
+{
+    qmp_execute(guest->machine.qmp, "stop", NULL, NULL, NULL);
+    await(run, has_answered, guest, FINISH_LIMIT);
+}
+
 /* A bug may show only when the processes give back what they hold. */
 static void wind_up(Run *run)
 {
@@ -298,9 +304,15 @@ static void wind_up(Run *run)
                        FINISH_LIMIT);
     }
     for (unsigned i = 0; i < run->count; i++) {
+        Guest *guest = &run->guests[i];
+
         /* So that the counts agree with the trace. */
-        qmp_execute(run->guests[i].machine.qmp, "stop", NULL, NULL, NULL);
-        rule_counts_report(&run->guests[i]);
+        freeze(run, guest);
+        if (!timed_out && guest_resume_report(guest)) {
+            await(run, is_finished, guest, FINISH_LIMIT);
+            freeze(run, guest);
+        }
+        rule_counts_report(guest);
     }
     await(run, has_answered, NULL, FINISH_LIMIT);
 }

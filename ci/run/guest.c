@@ -272,6 +272,25 @@ bool guest_is_finished(const Guest *guest)
            bugs_kernel_is_dead(machine->console.bugs);
 }
 
+bool guest_resume_report(Guest *guest)
+{
+    Machine *machine = &guest->machine;
+    Console *console = &machine->console;
+
+    if (!machine->pid || !console->finished) {
+        return false;
+    }
+    records_drain(machine->console_lines);
+    if (!bugs_report_is_open(console->bugs) &&
+        !records_have_partial(machine->console_lines)) {
+        return false;
+    }
+    console->finished = false;
+    qmp_execute(machine->qmp, "cont", NULL, NULL, NULL);
+    guest_finish(guest, false);
+    return true;
+}
+
 void guest_prod(Guest *guest)
 {
     if (!guest_is_finished(guest)) {

@@ -47,6 +47,8 @@ Job *guest_start_script(Guest *guest, const char *script);
 /* Once finishing: have init kill all processes, or say where they wait. */
 void guest_finish(Guest *guest, bool dump);
 bool guest_is_finished(const Guest *guest);
+/* If it was stopped while printing a bug, let it go on and finish again. */
+bool guest_resume_report(Guest *guest);
 /* If it has not finished, have an NMI show where its processors are. */
 void guest_prod(Guest *guest);
 

@@ -52,6 +52,13 @@ expect_result() {
     expect_no_line 'timed out'
 }
 
+@test "a report that is under way at the end of the run is not cut short" {
+    run guest --device siw --no-probe --module "$BUGS" -- modprobe bugs bug=slow
+    expect_status 120
+    expect_line 'reported a bug: BUG: a slow report'
+    expect_line '^    the rest of it$'
+}
+
 @test "a time-out in the boot gives 124" {
     run guest --device siw --timeout 200ms -- true
     expect_status 124

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A kernel module with real bugs, for the runner to notice. */
+#include <linux/console.h>
+#include <linux/delay.h>
+#include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/slab.h>
@@ -34,6 +37,34 @@ static noinline void lock_up(void)
     }
 }
 
+static void end_report(struct irq_work *work)
+{
+    mdelay(500);
+    pr_err("the rest of it\n");
+}
+
+static void watch_log(struct console *console, const char *text, unsigned size)
+{
+    static DEFINE_IRQ_WORK(rest, end_report);
+
+    if (strnstr(text, "rnicemu: the run is over", size)) {
+        irq_work_queue(&rest);
+    }
+}
+
+/* Like an oops that is still being printed when the run ends. */
+static void report_slowly(void)
+{
+    static struct console watcher = {
+        .name = "watcher",
+        .write = watch_log,
+        .flags = CON_ENABLED,
+    };
+
+    register_console(&watcher);
+    pr_err("BUG: a slow report\n");
+}
+
 static int __init misbehave(void)
 {
     WARN(!strcmp(bug, "warn"), "a warning on request\n");
@@ -42,6 +73,9 @@ static int __init misbehave(void)
     }
     if (!strcmp(bug, "lockup")) {
         lock_up();
+    }
+    if (!strcmp(bug, "slow")) {
+        report_slowly();
     }
     if (!strcmp(bug, "subtle")) {
         lock_both(&one, &other);
