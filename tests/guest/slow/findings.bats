@@ -17,6 +17,7 @@ shows() {
 @test "erdma-dead-writes" { shows erdma-dead-writes 'DMAR.*fault addr'; }
 @test "erdma-lost-ah" { shows erdma-lost-ah ' erdma_create_ah\+'; }
 @test "mlx5-lost-command" { shows mlx5-lost-command 'waits in mlx5_cmd_allowed_opcode'; }
+@test "mlx5-dead-probe" { shows mlx5-dead-probe 'Workqueue: infiniband free_gid_work'; }
 @test "mlx5-second-answer" { shows mlx5-second-answer 'refcount_t: underflow'; }
 @test "mlx5-cqe-qp" { shows mlx5-cqe-qp 'RIP: .*mlx5_ib_poll_cq'; }
 @test "mlx5-srq-index" { shows mlx5-srq-index 'out-of-bounds in mlx5_ib_poll_cq'; }
